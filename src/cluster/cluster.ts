@@ -1,0 +1,23 @@
+/** The cluster that a run is about. */
+export interface Cluster {
+  name: string;
+  project: string;
+  region: string;
+  /** Whether its spec asks for Calico, which adds four files to each node's logs. */
+  calico: boolean;
+}
+
+export interface ClusterChoice {
+  /** @default `KOPS_CLUSTER_NAME`, else the cluster of the current kubeconfig context */
+  name?: string | undefined;
+  /** The kops state store: `gs://`, `file://` or a path. @default `KOPS_STATE_STORE`, else the one in the kops config file */
+  state?: string | undefined;
+  /** The kops config file. @default `~/.kops.yaml`, else `~/.kops/config` */
+  config?: string | undefined;
+  /** Overrides the state store's. With `region` too, the store is not read. */
+  project?: string | undefined;
+  /** Overrides the state store's. With `project` too, the store is not read. */
+  region?: string | undefined;
+}
+
+export const SKIP_THE_STORE = 'give --project and --region, which together replace the state store';

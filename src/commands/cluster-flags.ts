@@ -1,0 +1,65 @@
+import { Option } from 'commander';
+import { DEFAULT_REQUEST_TIMEOUT_MS, DEFAULT_RETRY_FOR_MS, type DumpOptions } from '../dump/options.js';
+import { formatDuration } from '../support/duration.js';
+import { DumpError } from '../support/errors.js';
+import type { Io } from './command.js';
+import { durationFlag } from './flag-types.js';
+
+type SameName =
+  'name' | 'state' | 'config' | 'project' | 'region' | 'redact' | 'allowPartial' | 'transport' | 'record' | 'replay';
+
+export interface ClusterFlags extends Pick<DumpOptions, SameName> {
+  retryFor?: number;
+  requestTimeout?: number;
+}
+
+/** The flags of every command that reads a cluster. */
+export const CLUSTER_FLAGS = {
+  'Finding the cluster': [
+    new Option(
+      '--name <cluster>',
+      "the cluster's name (default: $KOPS_CLUSTER_NAME, else the current kubectl context's cluster)",
+    ),
+    new Option('--state <store>', 'the kops state store: gs://, file:// or a path (default: $KOPS_STATE_STORE)'),
+    new Option('--config <file>', 'the kops config file (default: ~/.kops.yaml, else ~/.kops/config)'),
+    new Option('--project <id>', "override the store's project; with --region, the store is not read"),
+    new Option('--region <region>', "override the store's region; with --project, the store is not read"),
+  ],
+  'Talking to Google': [
+    new Option('--allow-partial', 'if a zone stays down, go on with the others and exit 2'),
+    durationFlag('--retry-for', `how long to retry a request (default: ${formatDuration(DEFAULT_RETRY_FOR_MS)})`),
+    durationFlag(
+      '--request-timeout',
+      `the limit for one attempt, body included (default: ${formatDuration(DEFAULT_REQUEST_TIMEOUT_MS)})`,
+    ),
+    durationFlag('--timeout', 'the limit for the whole run (default: none)'),
+    new Option('--transport <kind>', 'how to call the Compute API; rest is the default').choices(['rest', 'sdk']),
+    new Option('--record <file>', "save the API's responses"),
+    new Option('--replay <file>', 'answer from a recording, with no network and no credentials'),
+    new Option('--redact', 'blank the values that can hold secrets'),
+  ],
+};
+
+/** `--timeout` is not passed on: the signal carries it, so that it covers the output too. */
+export function dumpOptionsFrom(flags: ClusterFlags, [argument]: string[], { env, signal, emit }: Io): DumpOptions {
+  const { state, config, project, region, redact, allowPartial, transport, record, replay } = flags;
+  // A recording knows its cluster, so the environment has no say in a replay.
+  const named = flags.name || (replay ? undefined : env.KOPS_CLUSTER_NAME);
+  if (argument && named) {
+    const source = flags.name ? '--name' : 'KOPS_CLUSTER_NAME';
+    throw new DumpError(
+      'USAGE',
+      `The cluster is named twice: "${named}" by ${source}, and "${argument}" as an argument.`,
+      {
+        hint: `Like kops, this takes only one. Drop the argument or ${source}.`,
+      },
+    );
+  }
+  return {
+    ...{ state, config, project, region, redact, allowPartial, transport, record, replay, env, signal },
+    name: named || argument,
+    retryForMs: flags.retryFor,
+    requestTimeoutMs: flags.requestTimeout || undefined,
+    onEvent: emit,
+  };
+}

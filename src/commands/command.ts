@@ -1,0 +1,28 @@
+import type { Option } from 'commander';
+import type { Environment } from '../support/environment.js';
+import type { Emit } from '../support/events.js';
+
+export const EXIT = { ok: 0, error: 1, incomplete: 2 } as const;
+
+/** The world outside, as a command sees it. */
+export interface Io {
+  env: Environment;
+  signal: AbortSignal;
+  emit: Emit;
+  /** Writes to stdout at the reader's pace. */
+  print: (chunks: Iterable<string>) => Promise<void>;
+  /** Writes lines that are already printable to stderr. */
+  report: (text: string) => void;
+  readStdin: () => Promise<string>;
+}
+
+export interface Command<Flags = never> {
+  /** The arguments in commander's notation, such as `[CLUSTER]`. */
+  argument: string;
+  description: string;
+  examples: string[];
+  /** The flags, under their headings in the help. */
+  flags: Record<string, Option[]>;
+  /** Returns the exit code. */
+  run: (flags: Flags, args: string[], io: Io) => Promise<number>;
+}

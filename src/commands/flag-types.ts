@@ -1,0 +1,24 @@
+import { InvalidArgumentError, Option } from 'commander';
+import { parseDuration } from '../support/duration.js';
+
+export function durationFlag(flag: string, description: string, { signed = false } = {}): Option {
+  return new Option(`${flag} <duration>`, description).argParser((text) => {
+    const ms = parseDuration(text);
+    if (ms === undefined) throw new InvalidArgumentError('Give a duration with a unit, such as 90s, 1.5m or 1h30m.');
+    if (ms < 0 && !signed) throw new InvalidArgumentError('It cannot be negative.');
+    return ms;
+  });
+}
+
+export function integerFlag(flag: string, description: string, least: number, most = Infinity): Option {
+  return new Option(`${flag} <number>`, description).argParser((text) => {
+    if (/^\+?\d+$/.test(text) && Number(text) >= least && Number(text) <= most) return Number(text);
+    throw new InvalidArgumentError(
+      `Give a whole number ${most < Infinity ? `from ${least} to ${most}` : `of at least ${least}`}.`,
+    );
+  });
+}
+
+export function outputFlag(...formats: [string, ...string[]]): Option {
+  return new Option('-o, --output <format>', 'the output format').choices(formats).default(formats[0]);
+}

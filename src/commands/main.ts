@@ -1,0 +1,94 @@
+import { createRequire } from 'node:module';
+import { constants } from 'node:os';
+import { runDeadline } from '../dump/run.js';
+import { withScope } from '../support/deadline.js';
+import { DumpError } from '../support/errors.js';
+import { formatTable } from '../support/text.js';
+import { EXIT, type Command } from './command.js';
+import { splitCommand } from './kops-syntax.js';
+import { parseFlags } from './parse-flags.js';
+import { Reporter } from './reporter.js';
+import { printChunks, readStdin } from './stdio.js';
+
+const COMMANDS = new Map<string, { summary: string; load: () => Promise<{ command: Command }> }>([
+  [
+    'dump',
+    {
+      summary: "list a cluster's machines, and collect their logs (also: toolbox dump)",
+      load: () => import('./dump.js'),
+    },
+  ],
+]);
+
+/** Runs one command line to its end, and then ends the process, whatever a library has left open. */
+export async function main(argv: readonly string[]): Promise<never> {
+  const reporter = new Reporter();
+  const interruption = new AbortController();
+  let exitCode: number = EXIT.error;
+  for (const name of ['SIGINT', 'SIGTERM'] as const) {
+    // Once only, so that a second signal ends the process at once.
+    process.once(name, () => {
+      exitCode = 128 + constants.signals[name];
+      interruption.abort(new Error(`Stopped by ${name}.`));
+    });
+  }
+  try {
+    exitCode = await dispatch(argv, reporter, interruption.signal);
+  } catch (error) {
+    if (interruption.signal.aborted) reporter.write(`${(interruption.signal.reason as Error).message}\n`);
+    else reporter.showError(error);
+  }
+  await reporter.close();
+  process.exit(exitCode);
+}
+
+async function dispatch(argv: readonly string[], reporter: Reporter, interrupted: AbortSignal): Promise<number> {
+  const asksForHelp = argv[0] === 'help';
+  const { words, rest } = splitCommand(asksForHelp ? [...argv.slice(1), '--help'] : argv, [...COMMANDS.keys()]);
+  const name = words.join(' ').replace(/^toolbox dump$/, 'dump');
+  const entry = COMMANDS.get(name);
+  if (!entry) {
+    await printChunks([answerWithoutCommand(name, rest)], interrupted);
+    return EXIT.ok;
+  }
+  const { command } = await entry.load();
+  const { flags, args, help } = parseFlags(name, command, rest);
+  reporter.verbosity = flags.v ?? 0;
+  return withScope({ signal: interrupted, deadline: runDeadline(flags.timeout || undefined) }, async (signal) => {
+    const print = (chunks: Iterable<string>): Promise<void> => {
+      reporter.clearProgress();
+      return printChunks(chunks, signal);
+    };
+    if (flags.help) return print([help()]).then(() => EXIT.ok);
+    return command.run(flags as never, args, {
+      env: process.env,
+      signal,
+      print,
+      emit: (event) => reporter.show(event),
+      report: (text) => reporter.write(text),
+      readStdin: () => readStdin(signal),
+    });
+  });
+}
+
+function answerWithoutCommand(name: string, rest: string[]): string {
+  if (name === 'version' || (name === '' && rest.includes('--version'))) {
+    const { version } = createRequire(import.meta.url)('../../package.json') as { version: string };
+    return `${version}\n`;
+  }
+  if (['', 'toolbox'].includes(name) && rest.some((flag) => flag === '--help' || flag === '-h')) return overview();
+  throw new DumpError('USAGE', name ? `"${name}" is not a command.` : 'No command was given.', {
+    hint: `Use one of ${[...COMMANDS.keys()].join(', ')}, or run \`kops-gce-dump --help\`.`,
+  });
+}
+
+function overview(): string {
+  return `Usage: kops-gce-dump COMMAND [options]
+
+Inspects a kops cluster on Google Compute Engine. It never changes the cloud.
+
+Commands:
+${formatTable([...COMMANDS].map(([name, { summary }]) => [`  ${name}`, summary]))}
+Run \`kops-gce-dump COMMAND --help\` for a command's options, or \`kops-gce-dump --version\`.
+`;
+}

@@ -1,0 +1,49 @@
+import { Command as Parser, CommanderError, Option } from 'commander';
+import { DumpError } from '../support/errors.js';
+import type { Command } from './command.js';
+import { integerFlag } from './flag-types.js';
+import { negated, toCommanderSyntax } from './kops-syntax.js';
+
+export interface CommonFlags {
+  help?: boolean;
+  v?: number;
+  timeout?: number;
+}
+
+const COMMON_FLAGS = [
+  integerFlag('-v, --v', 'the log level; 2 shows each request', 0),
+  new Option('-h, --help', 'show this page'),
+];
+
+export interface Parsed {
+  flags: CommonFlags;
+  args: string[];
+  help: () => string;
+}
+
+export function parseFlags(name: string, command: Command, argv: readonly string[]): Parsed {
+  const parser = new Parser(`kops-gce-dump ${name}`)
+    .description(command.description)
+    .argument(command.argument)
+    .helpOption(false)
+    .configureHelp({ helpWidth: 100 })
+    .configureOutput({ outputError: () => undefined })
+    .exitOverride();
+  for (const [heading, options] of Object.entries({ ...command.flags, General: COMMON_FLAGS })) {
+    for (const option of options) {
+      parser.addOption(option.helpGroup(`${heading}:`));
+      if (option.isBoolean() && option.long) parser.addOption(new Option(negated(option.long)).hideHelp());
+    }
+  }
+  try {
+    parser.parse(toCommanderSyntax(argv, parser.options), { from: 'user' });
+  } catch (error) {
+    if (!(error instanceof CommanderError)) throw error;
+    const message = error.message
+      .replace(/^error: (.)/, (_, first: string) => first.toUpperCase())
+      .replaceAll('\n', ' ');
+    throw new DumpError('USAGE', message, { hint: `Run \`kops-gce-dump ${name} --help\` to see what it takes.` });
+  }
+  const examples = command.examples.map((example) => `  kops-gce-dump ${name} ${example}\n`).join('');
+  return { flags: parser.opts(), args: parser.args, help: () => `${parser.helpInformation()}\nExamples:\n${examples}` };
+}

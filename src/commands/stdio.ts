@@ -1,0 +1,33 @@
+import { createWriteStream, fstatSync } from 'node:fs';
+import type { Writable } from 'node:stream';
+import { buffer } from 'node:stream/consumers';
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import { abortable } from '../support/deadline.js';
+import { systemCode } from '../support/errors.js';
+import { batched, decodeText, unwritable } from '../support/files.js';
+
+/** Resolves when the system has taken every byte. A reader that left, as `head` does, is no error. */
+export async function printChunks(chunks: Iterable<string>, signal: AbortSignal): Promise<void> {
+  const stdout = openStdout();
+  for (const batch of batched(chunks)) {
+    const error = await abortable(
+      new Promise<Error | null | undefined>((resolve) => stdout.write(batch, resolve)),
+      signal,
+    );
+    if (error && ['EPIPE', 'ECONNRESET'].includes(systemCode(error) ?? '')) return;
+    if (error) throw unwritable('the standard output', error);
+    // A write that finishes at once gives signals and timers no turn of their own.
+    await nextTurn();
+  }
+}
+
+/** `process.stdout` does not notice a short write to a file, which is how a disk first shows that it is full. */
+function openStdout(): Writable {
+  const stdout: Writable = fstatSync(1).isFile() ? createWriteStream('', { fd: 1, autoClose: false }) : process.stdout;
+  // Each write's callback gets the error.
+  return stdout.on('error', () => undefined);
+}
+
+export async function readStdin(signal: AbortSignal): Promise<string> {
+  return decodeText(await abortable(buffer(process.stdin), signal));
+}

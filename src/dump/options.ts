@@ -1,0 +1,35 @@
+import type { ClusterChoice } from '../cluster/cluster.js';
+import type { SdkClients } from '../gce/sdk-clients.js';
+import type { Environment } from '../support/environment.js';
+import type { DumpEvent } from '../support/events.js';
+
+export const DEFAULT_REQUEST_TIMEOUT_MS = 30_000;
+
+/** Quotas refill once a minute, and this outlasts one. */
+export const DEFAULT_RETRY_FOR_MS = 90_000;
+
+export interface DumpOptions extends ClusterChoice {
+  /** Replace metadata values that can hold secrets with `REDACTED`. @default false */
+  redact?: boolean | undefined;
+  /** Return the other zones when one stays down, and list it under `missing`. @default false */
+  allowPartial?: boolean | undefined;
+  /** How to reach the Compute API. @default 'rest', or 'sdk' when `clients` is given */
+  transport?: 'rest' | 'sdk' | undefined;
+  /** Your own `@google-cloud/compute` clients. They are not closed. */
+  clients?: SdkClients | undefined;
+  /** Save the API's responses to this file. */
+  record?: string | undefined;
+  /** Answer from this recording, with no network and no credentials. */
+  replay?: string | undefined;
+  /** For how long a request that fails with a passing fault is tried again. @default 90_000 */
+  retryForMs?: number | undefined;
+  /** The time allowed for one attempt at a request, body included. @default 30_000 */
+  requestTimeoutMs?: number | undefined;
+  /** The time allowed for the whole call. @default no limit */
+  timeoutMs?: number | undefined;
+  /** Cancels everything in flight. The call then rejects with the signal's reason. */
+  signal?: AbortSignal | undefined;
+  onEvent?: ((event: DumpEvent) => void) | undefined;
+  /** @default process.env */
+  env?: Environment | undefined;
+}

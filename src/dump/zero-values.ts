@@ -1,0 +1,28 @@
+// kops prints Go structs, so a field at its zero value is left out unless the struct holds it by pointer.
+import { isRecord } from '../support/collections.js';
+
+const MAPS = new Set(['labels', 'resourceManagerTags', 'acceleratorTopologyIds']);
+const INT64_FIELDS = new Set(['id', 'diskSizeGb', 'provisionedIops', 'provisionedThroughput', 'seconds']);
+
+/** From each field that is held by pointer to the key that its parent is under. */
+const POINTER_FIELDS = new Map([
+  ['automaticRestart', 'scheduling'],
+  ['value', 'items'],
+]);
+
+/** A copy as kops would print it. Keys are sorted, so the order in which a source gave them leaves no trace. */
+export function withoutZeroValues(value: unknown, ownKey = ''): unknown {
+  if (Array.isArray(value)) return value.map((item) => withoutZeroValues(item, ownKey));
+  if (!isRecord(value)) return value;
+  const keys = Object.keys(value).sort();
+  const kept = MAPS.has(ownKey) ? keys : keys.filter((key) => !isLeftOut(key, value[key], ownKey));
+  return Object.fromEntries(kept.map((key) => [key, withoutZeroValues(value[key], key)]));
+}
+
+function isLeftOut(key: string, value: unknown, parentKey: string): boolean {
+  if (value === null) return true;
+  if (Array.isArray(value)) return value.length === 0;
+  if (isRecord(value)) return MAPS.has(key) && Object.keys(value).length === 0;
+  if (value === '0') return INT64_FIELDS.has(key);
+  return !value && POINTER_FIELDS.get(key) !== parentKey;
+}

@@ -1,0 +1,93 @@
+import * as v from 'valibot';
+import { RESOURCES, type Kind } from './resources.js';
+
+/** A list or a resource in a project. */
+export interface Target<K extends Kind = Kind> {
+  kind: K;
+  /** The zone or region, for what is not global. */
+  location?: string;
+  /** The group whose members are listed, or the instance whose serial port is read. */
+  name?: string;
+}
+
+export interface ComputeRequest extends Target {
+  project: string;
+  pageToken?: string | undefined;
+}
+
+/** A source of Compute API replies. It can only read. Paging, retries, validation and caching sit above it. */
+export interface ComputeApi {
+  /** One attempt at one page, as REST JSON. A refusal or a fault is a `RequestFailure`. */
+  read(request: ComputeRequest, signal: AbortSignal): Promise<unknown>;
+}
+
+interface Endpoint {
+  /** Below `projects/PROJECT/`. */
+  path: string;
+  permission: string;
+  /** The key that holds a page's items. Absent for a single resource. */
+  itemsKey?: 'items' | 'managedInstances';
+  /** Absent where the whole resource is used. */
+  fields?: string;
+  method?: 'POST';
+}
+
+const list = (path: string, permission: string, fields?: string): Endpoint => ({
+  path,
+  permission: `compute.${permission}.list`,
+  itemsKey: 'items',
+  // A mask that leaves out the token would silently end the list at its first page.
+  ...(fields && { fields: `nextPageToken,items(${fields})` }),
+});
+
+export const ENDPOINTS: Record<Kind, Endpoint> = {
+  zones: list('zones', 'zones', 'name,region'),
+  instanceTemplates: list(
+    'global/instanceTemplates',
+    'instanceTemplates',
+    'name,selfLink,properties(metadata/items,networkInterfaces(network,subnetwork))',
+  ),
+  networks: list('global/networks', 'networks', 'name,selfLink'),
+  firewalls: list('global/firewalls', 'firewalls'),
+  subnetworks: list('regions/{location}/subnetworks', 'subnetworks', 'name,selfLink'),
+  instanceGroupManagers: list(
+    'zones/{location}/instanceGroupManagers',
+    'instanceGroupManagers',
+    'name,instanceTemplate,targetSize',
+  ),
+  managedInstances: {
+    path: 'zones/{location}/instanceGroupManagers/{name}/listManagedInstances',
+    permission: 'compute.instanceGroupManagers.list',
+    itemsKey: 'managedInstances',
+    method: 'POST',
+  },
+  instances: list('zones/{location}/instances', 'instances'),
+  disks: list('zones/{location}/disks', 'disks', 'name,sourceImage'),
+  project: { path: '', permission: 'compute.projects.get', fields: 'commonInstanceMetadata' },
+  serialPort: {
+    path: 'zones/{location}/instances/{name}/serialPort',
+    permission: 'compute.instances.getSerialPortOutput',
+  },
+};
+
+/** `projects/PROJECT/...`, which is also the target's key in the cache and in a recording. */
+export function pathOf({ project, kind, location = '', name = '' }: ComputeRequest): string {
+  const { path } = ENDPOINTS[kind];
+  const below = path.replace('{location}', encodeURIComponent(location)).replace('{name}', encodeURIComponent(name));
+  return `projects/${encodeURIComponent(project)}${below && `/${below}`}`;
+}
+
+/** The shape of one reply. */
+export function replySchema(kind: Kind): v.GenericSchema {
+  const { itemsKey } = ENDPOINTS[kind];
+  if (!itemsKey) return RESOURCES[kind];
+  return v.object({ [itemsKey]: v.optional(v.array(RESOURCES[kind])), nextPageToken: v.optional(v.string()) });
+}
+
+/** Completes "Cannot ...". */
+export function describeRequest({ project, kind, location, name = '' }: ComputeRequest): string {
+  if (kind === 'project') return `read the metadata of project ${project}`;
+  if (kind === 'serialPort') return `read the serial console of ${name}`;
+  const what = kind === 'managedInstances' ? `the members of ${name}` : kind;
+  return `list ${what} in ${location ? `${project}/${location}` : `project ${project}`}`;
+}

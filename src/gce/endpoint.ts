@@ -1,0 +1,23 @@
+import type { Environment } from '../support/environment.js';
+import { DumpError } from '../support/errors.js';
+
+/** The base of Compute requests. As in gcloud, an override without a path gets `compute/v1/`. */
+export function computeEndpoint(env: Environment): URL {
+  const override = env.CLOUDSDK_API_ENDPOINT_OVERRIDES_COMPUTE || 'https://compute.googleapis.com';
+  const url = httpUrl(override, 'CLOUDSDK_API_ENDPOINT_OVERRIDES_COMPUTE');
+  url.pathname = url.pathname === '/' ? '/compute/v1/' : url.pathname.replace(/\/?$/, '/');
+  return url;
+}
+
+/** As in kops, an emulator is plain HTTP unless it says otherwise, and its path is ignored. */
+export function storageEmulator(env: Environment): URL | undefined {
+  const host = env.STORAGE_EMULATOR_HOST;
+  return host ? httpUrl(host.includes('://') ? host : `http://${host}`, 'STORAGE_EMULATOR_HOST') : undefined;
+}
+
+function httpUrl(text: string, variable: string): URL {
+  if (URL.canParse(text) && /^https?:\/\//i.test(text)) return new URL(text);
+  throw new DumpError('USAGE', `${variable} is "${text}", which is not an http or https URL.`, {
+    hint: 'Write it as https://HOST/, or unset it.',
+  });
+}

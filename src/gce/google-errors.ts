@@ -1,0 +1,69 @@
+import { digList, digText, distinct, parseJson } from '../support/collections.js';
+import { DumpError } from '../support/errors.js';
+import { isTransientStatus, parseRetryAfter, RequestFailure } from '../support/request-failure.js';
+
+const RATE_LIMITS = ['rateLimitExceeded', 'userRateLimitExceeded', 'RATE_LIMIT_EXCEEDED'];
+
+/** Reads Google's error envelope. A body in any other form, such as a proxy's HTML page, is not shown. */
+export function failureFromReply(status: number, body: string, retryAfter?: string | null): RequestFailure {
+  const envelope = parseJson(body);
+  const entries = [...digList(envelope, 'error', 'errors'), ...digList(envelope, 'error', 'details')];
+  const reasons = distinct(entries.map((entry) => digText(entry, 'reason')));
+  const message = digText(envelope, 'error', 'message');
+  const rateLimited = status === 403 && reasons.some((reason) => RATE_LIMITS.includes(reason));
+  return new RequestFailure(message ? `HTTP ${status}: ${message}` : `HTTP ${status}`, {
+    status,
+    reasons,
+    transient: rateLimited || isTransientStatus(status),
+    retryAfterMs: parseRetryAfter(retryAfter),
+  });
+}
+
+export interface Attempted {
+  /** Completes "Cannot ...". */
+  action: string;
+  permission: string;
+  /** Who must grant the permission, such as "project demo". */
+  owner: string;
+  notFound: { code: 'PROJECT_NOT_FOUND' | 'CLUSTER_NOT_FOUND' | 'RESOURCE_NOT_FOUND'; hint: string };
+}
+
+/** Turns the last failure of a request into an error with a remedy. */
+export function explainFailure(failure: RequestFailure, attempted: Attempted): DumpError {
+  const { code, hint } = diagnose(failure, attempted);
+  return new DumpError(code, `Cannot ${attempted.action}: ${failure.message}`, { hint, cause: failure });
+}
+
+function diagnose({ facts }: RequestFailure, attempted: Attempted): Pick<DumpError, 'code' | 'hint'> {
+  const because = (...reasons: string[]): boolean => reasons.some((reason) => facts.reasons?.includes(reason));
+  if (facts.transient) {
+    const hint =
+      'Check the network, any proxy and the quota, then try again. --retry-for sets how long to keep trying.';
+    return { code: 'API_UNAVAILABLE', hint };
+  }
+  if (facts.status === 401) {
+    const hint = 'Renew CLOUDSDK_AUTH_ACCESS_TOKEN if it is set. If not, run `gcloud auth application-default login`.';
+    return { code: 'CREDENTIALS_REJECTED', hint };
+  }
+  if (because('accessNotConfigured', 'SERVICE_DISABLED')) {
+    const hint = `Check that ${attempted.owner} is the right one. If so, run \`gcloud services enable compute.googleapis.com\` in the project named above.`;
+    return { code: 'API_DISABLED', hint };
+  }
+  if (because('USER_PROJECT_DENIED')) {
+    const hint =
+      "Grant serviceusage.services.use on the credentials' quota project, or set GOOGLE_CLOUD_QUOTA_PROJECT.";
+    return { code: 'PERMISSION_DENIED', hint };
+  }
+  if (because('ACCESS_TOKEN_SCOPE_INSUFFICIENT', 'insufficientPermissions')) {
+    return { code: 'PERMISSION_DENIED', hint: 'Use credentials, or a VM, with the cloud-platform access scope.' };
+  }
+  if (facts.status === 403) {
+    return {
+      code: 'PERMISSION_DENIED',
+      hint: `Grant ${attempted.permission} on ${attempted.owner} to the credentials in use.`,
+    };
+  }
+  if (facts.status === 404) return attempted.notFound;
+  const hint = 'Check the network, and any of HTTPS_PROXY, NODE_EXTRA_CA_CERTS and the endpoint overrides that apply.';
+  return { code: 'API_FAILED', hint };
+}

@@ -1,0 +1,51 @@
+import { bounded } from '../support/deadline.js';
+import { formatDuration } from '../support/duration.js';
+import { messageOf } from '../support/errors.js';
+import type { Emit } from '../support/events.js';
+import { factsOf, requestDeadline } from '../support/request-failure.js';
+import { retrying } from '../support/retry.js';
+import { printable } from '../support/text.js';
+
+/** How a run waits for Google. */
+export interface Patience {
+  retryForMs: number;
+  requestTimeoutMs: number;
+  signal: AbortSignal;
+  emit: Emit;
+}
+
+export interface Call<T> {
+  /** Completes "trying to ...". */
+  action: string;
+  attempt: (signal: AbortSignal) => Promise<T>;
+  /** Admits each attempt. Time spent queueing is not part of its deadline, and a backoff holds no slot. */
+  limit?: (attempt: () => Promise<T>) => Promise<T>;
+}
+
+/** Makes one call to Google, bounding each attempt and retrying passing faults. */
+export function callPatiently<T>({ action, attempt, limit = (run) => run() }: Call<T>, patience: Patience): Promise<T> {
+  const { signal, emit } = patience;
+  const onRetry = (error: unknown, delayMs: number): void => {
+    const cause = messageOf(error);
+    emit({
+      type: 'retry',
+      cause,
+      delayMs,
+      message: printable(`Waiting ${formatDuration(delayMs)} to ${action} again: ${cause}`),
+    });
+  };
+  const boundedAttempt = (): Promise<T> =>
+    bounded({ signal, deadline: requestDeadline(patience.requestTimeoutMs) }, (scoped) => {
+      emit({ type: 'request', message: printable(`Asking to ${action}`) });
+      return attempt(scoped);
+    });
+  return retrying(
+    {
+      signal,
+      patienceMs: (error) => (factsOf(error).transient ? patience.retryForMs : 0),
+      retryAfterMs: (error) => factsOf(error).retryAfterMs,
+      onRetry,
+    },
+    () => limit(boundedAttempt),
+  );
+}

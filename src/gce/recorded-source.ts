@@ -1,0 +1,22 @@
+import { DumpError } from '../support/errors.js';
+import { RequestFailure } from '../support/request-failure.js';
+import { pathOf, type ComputeApi } from './api.js';
+import type { Recording } from './recording.js';
+
+export function recordedSource({ responses }: Recording): ComputeApi {
+  return {
+    read(request) {
+      const path = pathOf(request);
+      const outcome = responses[path];
+      if (!outcome) {
+        const hint = 'Record again with the command that you want to replay. What `doctor` records serves them all.';
+        return Promise.reject(
+          new DumpError('RECORDING_INCOMPLETE', `The recording has no response for ${path}.`, { hint }),
+        );
+      }
+      if (!outcome.error) return Promise.resolve(outcome.body);
+      const { message, ...facts } = outcome.error;
+      return Promise.reject(new RequestFailure(message, facts));
+    },
+  };
+}

@@ -1,0 +1,84 @@
+// The fields that we read, as REST JSON has them. The SDK's protobuf types misdescribe that form.
+import * as v from 'valibot';
+
+const text = v.optional(v.string());
+const texts = v.optional(v.array(v.string()));
+const listOf = <Entries extends v.ObjectEntries>(
+  entries: Entries,
+): v.OptionalSchema<v.ArraySchema<v.ObjectSchema<Entries, undefined>, undefined>, undefined> =>
+  v.optional(v.array(v.object(entries)));
+
+const metadata = v.optional(v.object({ items: listOf({ key: text, value: text }) }));
+const networkInterfaces = listOf({
+  network: text,
+  subnetwork: text,
+  networkIP: text,
+  ipv6Address: text,
+  accessConfigs: listOf({ natIP: text }),
+});
+const protocols = listOf({ IPProtocol: text, ports: texts });
+const named = { name: v.string(), selfLink: text };
+
+/** What a list holds, or what a single read returns, for each kind of request. */
+export const RESOURCES = {
+  zones: v.object({ name: v.string(), region: text }),
+  instanceTemplates: v.object({ ...named, properties: v.optional(v.object({ metadata, networkInterfaces })) }),
+  networks: v.object(named),
+  subnetworks: v.object(named),
+  instanceGroupManagers: v.object({ name: v.string(), instanceTemplate: text, targetSize: v.optional(v.number()) }),
+  managedInstances: v.object({
+    instance: text,
+    currentAction: text,
+    instanceStatus: text,
+    lastAttempt: v.optional(
+      v.object({ errors: v.optional(v.object({ errors: listOf({ code: text, location: text, message: text }) })) }),
+    ),
+  }),
+  instances: v.object({
+    ...named,
+    id: text,
+    zone: text,
+    status: text,
+    creationTimestamp: text,
+    labels: v.optional(v.record(v.string(), v.string())),
+    tags: v.optional(v.object({ items: texts })),
+    serviceAccounts: listOf({ email: text }),
+    disks: listOf({ boot: v.optional(v.boolean()), source: text, licenses: texts }),
+    metadata,
+    networkInterfaces,
+  }),
+  disks: v.object({ name: v.string(), sourceImage: text }),
+  firewalls: v.object({
+    name: v.string(),
+    network: text,
+    direction: text,
+    priority: v.optional(v.number()),
+    disabled: v.optional(v.boolean()),
+    allowed: protocols,
+    denied: protocols,
+    sourceRanges: texts,
+    sourceTags: texts,
+    sourceServiceAccounts: texts,
+    destinationRanges: texts,
+    targetTags: texts,
+    targetServiceAccounts: texts,
+  }),
+  project: v.object({ commonInstanceMetadata: metadata }),
+  serialPort: v.object({ contents: text, start: text }),
+};
+
+export type Kind = keyof typeof RESOURCES;
+export type Resource<K extends Kind> = v.InferOutput<(typeof RESOURCES)[K]>;
+
+export type Instance = Resource<'instances'>;
+export type Firewall = Resource<'firewalls'>;
+export type Metadata = Instance['metadata'];
+
+export function metadataValue(from: Metadata, key: string): string | undefined {
+  return from?.items?.find((item) => item.key === key)?.value;
+}
+
+/** A copy that holds only these keys. */
+export function pickMetadata(from: Metadata, keys: readonly string[]): NonNullable<Metadata> {
+  return { items: (from?.items ?? []).filter(({ key = '' }) => keys.includes(key)) };
+}

@@ -1,0 +1,16 @@
+import { parseJson } from '../support/collections.js';
+import { ENDPOINTS, pathOf, type ComputeApi } from './api.js';
+import type { GoogleClient } from './google-client.js';
+
+export function restSource(google: GoogleClient, endpoint: URL): ComputeApi {
+  return {
+    async read(request, signal) {
+      const { fields, method } = ENDPOINTS[request.kind];
+      const url = new URL(pathOf(request), endpoint);
+      url.searchParams.set('prettyPrint', 'false');
+      if (fields) url.searchParams.set('fields', fields);
+      if (request.pageToken) url.searchParams.set('pageToken', request.pageToken);
+      return parseJson((await google.fetch({ url, method }, signal)).toString());
+    },
+  };
+}

@@ -1,0 +1,34 @@
+import type { Environment } from '../support/environment.js';
+import { decodeText } from '../support/files.js';
+import { RequestFailure } from '../support/request-failure.js';
+import { storageEmulator } from './endpoint.js';
+import type { GoogleClient } from './google-client.js';
+import { explainFailure, type Attempted } from './google-errors.js';
+import { callPatiently, type Patience } from './patience.js';
+
+export interface StorageContext extends Patience {
+  google: GoogleClient;
+  env: Environment;
+}
+
+/** Reads a text object from Cloud Storage, by the same URL that kops uses. */
+export async function readObject(
+  { bucket, object, notFound }: { bucket: string; object: string; notFound: Attempted['notFound'] },
+  context: StorageContext,
+): Promise<string> {
+  const emulator = storageEmulator(context.env);
+  const path = `/${encodeURIComponent(bucket)}/${encodeURIComponent(object)}`;
+  const request = {
+    url: new URL(path, emulator ?? 'https://storage.googleapis.com'),
+    anonymous: emulator !== undefined,
+  };
+  const action = `read gs://${bucket}/${object}`;
+  try {
+    return decodeText(
+      await callPatiently({ action, attempt: (signal) => context.google.fetch(request, signal) }, context),
+    );
+  } catch (error) {
+    if (!(error instanceof RequestFailure)) throw error;
+    throw explainFailure(error, { action, permission: 'storage.objects.get', owner: `bucket ${bucket}`, notFound });
+  }
+}

@@ -1,0 +1,54 @@
+import * as v from 'valibot';
+import { isRecord, parseJson } from '../support/collections.js';
+import { DumpError } from '../support/errors.js';
+import { parseYaml } from '../support/parse-yaml.js';
+import { schemaProblem } from '../support/schema.js';
+import type { Dump } from './dump.js';
+
+const text = v.optional(v.string());
+const texts = v.optional(v.array(v.string()));
+
+const DumpSchema = v.object({
+  resources: v.optional(v.array(v.unknown())),
+  instances: v.optional(
+    v.array(v.object({ name: text, publicAddresses: texts, privateAddresses: texts, roles: texts, sshUser: text })),
+  ),
+  loadBalancers: v.optional(v.array(v.object({ name: text, dnsName: text }))),
+  subnets: v.optional(v.array(v.object({ id: text, zone: text }))),
+  vpc: v.optional(v.object({ id: text })),
+});
+
+/**
+ * Reads any kops dump, YAML or JSON, from any cloud. Keys that it does not know are kept.
+ * @throws {DumpError} `DUMP_INVALID`, naming the first place where the text is not a dump.
+ */
+export function parseDump(source: string): Dump {
+  const body = source.replace(/^\ufeff/, '');
+  const data = parseJson(body) ?? parseYaml(body, invalid);
+  if (data === undefined) throw invalid('it is empty');
+  if (!isRecord(data)) throw invalid('it is not a mapping');
+  const keys = Object.keys(data);
+  if (keys.length > 0 && !keys.some((key) => Object.hasOwn(DumpSchema.entries, key))) {
+    throw invalid(`it has none of the keys ${Object.keys(DumpSchema.entries).join(', ')}`);
+  }
+  const dump = withoutNulls(data);
+  // Go reads a null, and a name that was left out, as the empty value.
+  if (Array.isArray(dump.instances)) {
+    dump.instances = dump.instances.map((item: unknown) =>
+      isRecord(item) ? { name: '', ...withoutNulls(item) } : item,
+    );
+  }
+  const problem = schemaProblem(DumpSchema, dump);
+  if (problem) throw invalid(problem);
+  return dump;
+}
+
+function withoutNulls(mapping: Record<string, unknown>): Record<string, unknown> {
+  return Object.fromEntries(Object.entries(mapping).filter(([, value]) => value !== null));
+}
+
+function invalid(problem: string): DumpError {
+  return new DumpError('DUMP_INVALID', `This is not a kops dump: ${problem}.`, {
+    hint: 'Give the whole standard output of `kops-gce-dump dump` or `kops toolbox dump`, without its standard error.',
+  });
+}

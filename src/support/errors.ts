@@ -1,0 +1,65 @@
+import { digText } from './collections.js';
+import { printable } from './text.js';
+
+/** Stable names for expected failures. `docs/errors.md` explains each. */
+export type ErrorCode =
+  | 'USAGE'
+  | 'FILE_UNREADABLE'
+  | 'FILE_UNWRITABLE'
+  | 'TIMED_OUT'
+  | 'CLUSTER_NAME_MISSING'
+  | 'CLUSTER_NOT_FOUND'
+  | 'CLUSTER_NOT_GCE'
+  | 'CLUSTER_CONFIG_INVALID'
+  | 'STATE_STORE_MISSING'
+  | 'STATE_STORE_UNSUPPORTED'
+  | 'KUBECONFIG_INVALID'
+  | 'CREDENTIALS_MISSING'
+  | 'CREDENTIALS_REJECTED'
+  | 'PERMISSION_DENIED'
+  | 'API_DISABLED'
+  | 'PROJECT_NOT_FOUND'
+  | 'REGION_NOT_FOUND'
+  | 'RESOURCE_NOT_FOUND'
+  | 'API_UNAVAILABLE'
+  | 'API_FAILED'
+  | 'ZONE_UNAVAILABLE'
+  | 'RECORDING_INVALID'
+  | 'RECORDING_INCOMPLETE'
+  | 'DUMP_INVALID';
+
+/** An expected failure. The message names the cause, and both it and the hint are safe to print. */
+export class DumpError extends Error {
+  override readonly name = 'DumpError';
+  readonly code: ErrorCode;
+  /** What to do about it. */
+  readonly hint: string;
+
+  constructor(code: ErrorCode, message: string, { hint, cause }: { hint: string; cause?: unknown }) {
+    super(printable(message), cause === undefined ? {} : { cause });
+    this.code = code;
+    this.hint = printable(hint);
+  }
+}
+
+export function hasCode(error: unknown, ...codes: ErrorCode[]): error is DumpError {
+  return error instanceof DumpError && codes.includes(error.code);
+}
+
+/** Node's name for a failure, such as `ENOENT`. */
+export function systemCode(error: unknown): string | undefined {
+  return digText(error, 'code');
+}
+
+export function messageOf(error: unknown): string {
+  // A failed connection to a host with several addresses has a code but no message.
+  return printable(digText(error, 'message') ?? systemCode(error) ?? String(error));
+}
+
+/** Refuses a library option that is not a number of at least `least`. */
+export function checkAtLeast(least: number, options: Record<string, number | undefined>): void {
+  for (const [name, value] of Object.entries(options)) {
+    if (value === undefined || (typeof value === 'number' && value >= least)) continue;
+    throw new DumpError('USAGE', `The option ${name} is ${value}.`, { hint: `Give a number of at least ${least}.` });
+  }
+}

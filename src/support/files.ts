@@ -1,0 +1,85 @@
+import { randomUUID } from 'node:crypto';
+import { access, constants, readFile, rename, rm, stat, writeFile } from 'node:fs/promises';
+import { basename, dirname, join } from 'node:path';
+import { DumpError, messageOf, systemCode } from './errors.js';
+
+/** Decodes text as editors and shells save it: UTF-8, or UTF-16 with a byte order mark. */
+export function decodeText(bytes: Uint8Array): string {
+  const mark = ((bytes[0] ?? 0) << 8) | (bytes[1] ?? 0);
+  return new TextDecoder(mark === 0xfffe ? 'utf-16le' : mark === 0xfeff ? 'utf-16be' : 'utf-8').decode(bytes);
+}
+
+/** `what` names the file's purpose in the error, such as "the private key". */
+export async function readText(
+  path: string,
+  what: string,
+  hint = 'Check the path and its permissions.',
+): Promise<string> {
+  try {
+    return decodeText(await readFile(path));
+  } catch (cause) {
+    // People pass a key's contents where its path belongs, and the message must not repeat them.
+    const shown = /\n|PRIVATE KEY/.test(path) ? "(given as a file's contents, not as its path)" : path;
+    throw new DumpError('FILE_UNREADABLE', `Cannot read ${what} ${shown}: ${fileProblem(cause)}.`, {
+      hint,
+      cause: { code: systemCode(cause) },
+    });
+  }
+}
+
+export async function readTextIfPresent(path: string, what: string): Promise<string | undefined> {
+  try {
+    return await readText(path, what);
+  } catch (error) {
+    if (['ENOENT', 'ENOTDIR'].includes(systemCode((error as Error).cause) ?? '')) return undefined;
+    throw error;
+  }
+}
+
+/** Fails now for a path where `replaceFile` would fail later, or would replace a device. */
+export async function checkReplaceable(path: string): Promise<void> {
+  try {
+    await access(dirname(path), constants.W_OK);
+    const existing = await stat(path).catch(() => undefined);
+    if (existing && !existing.isFile()) throw new Error('it is not a regular file');
+  } catch (cause) {
+    throw unwritable(path, cause);
+  }
+}
+
+/** Readers see the old file or the new one, never a part, even if the process is killed. */
+export async function replaceFile(path: string, chunks: Iterable<string>, mode = 0o666): Promise<void> {
+  const temporary = join(dirname(path), `.${basename(path)}.${randomUUID()}.tmp`);
+  try {
+    await writeFile(temporary, batched(chunks), { mode, flag: 'wx' });
+    await rename(temporary, path);
+  } catch (cause) {
+    await rm(temporary, { force: true }).catch(() => undefined);
+    throw unwritable(path, cause);
+  }
+}
+
+/** Joins small chunks, since each write is a system call. */
+export function* batched(chunks: Iterable<string>): Generator<string> {
+  let batch = '';
+  for (const chunk of chunks) {
+    batch += chunk;
+    if (batch.length < 65_536) continue;
+    yield batch;
+    batch = '';
+  }
+  if (batch) yield batch;
+}
+
+export function unwritable(path: string, cause: unknown): DumpError {
+  return new DumpError('FILE_UNWRITABLE', `Cannot write ${path}: ${fileProblem(cause)}.`, {
+    hint: 'Check that the folder exists, is writable and has free space.',
+    cause,
+  });
+}
+
+/** Node words these as "ENOENT: no such file or directory, open 'x'". */
+function fileProblem(error: unknown): string {
+  const message = messageOf(error);
+  return /^E[A-Z]+: ([^,]+)/.exec(message)?.[1] ?? message;
+}

@@ -1,0 +1,30 @@
+import { constants } from 'node:buffer';
+import { createReadStream } from 'node:fs';
+import { stat } from 'node:fs/promises';
+import { parseJson } from './collections.js';
+import { readText } from './files.js';
+
+/** The data in a JSON file of any size, or `undefined` if it is not JSON. */
+export async function readJson(
+  path: string,
+  what: string,
+  longestString = constants.MAX_STRING_LENGTH,
+): Promise<unknown> {
+  const size = (await stat(path).catch(() => undefined))?.size ?? 0;
+  return size <= longestString ? parseJson(await readText(path, what)) : parseInPieces(path);
+}
+
+/** Several times slower than `JSON.parse`, so it is kept for files that do not fit in a string. */
+async function parseInPieces(path: string): Promise<unknown> {
+  const { JSONParser } = await import('@streamparser/json');
+  const parser = new JSONParser({ paths: ['$'], stringBufferSize: 65_536, separator: '' });
+  let data: unknown;
+  parser.onValue = ({ value }) => (data = value);
+  try {
+    for await (const chunk of createReadStream(path) as AsyncIterable<Buffer>) parser.write(chunk);
+    parser.end();
+  } catch {
+    return undefined;
+  }
+  return data;
+}
