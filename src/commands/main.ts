@@ -73,7 +73,7 @@ async function dispatch(argv: readonly string[], reporter: Reporter, interrupted
 
 function answerWithoutCommand(name: string, rest: string[]): string {
   if (name === 'version' || (name === '' && rest.includes('--version'))) {
-    const { version } = createRequire(import.meta.url)('../../package.json') as { version: string };
+    const { version } = createRequire(import.meta.url)('kops-gce-dump/package.json') as { version: string };
     return `${version}\n`;
   }
   if (['', 'toolbox'].includes(name) && rest.some((flag) => flag === '--help' || flag === '-h')) return overview();

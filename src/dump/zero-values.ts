@@ -15,8 +15,10 @@ export function withoutZeroValues(value: unknown, ownKey = ''): unknown {
   if (Array.isArray(value)) return value.map((item) => withoutZeroValues(item, ownKey));
   if (!isRecord(value)) return value;
   const keys = Object.keys(value).sort();
-  const kept = MAPS.has(ownKey) ? keys : keys.filter((key) => !isLeftOut(key, value[key], ownKey));
-  return Object.fromEntries(kept.map((key) => [key, withoutZeroValues(value[key], key)]));
+  if (MAPS.has(ownKey)) return Object.fromEntries(keys.map((key) => [key, value[key]]));
+  const copy: Record<string, unknown> = {};
+  for (const key of keys) if (!isLeftOut(key, value[key], ownKey)) copy[key] = withoutZeroValues(value[key], key);
+  return copy;
 }
 
 function isLeftOut(key: string, value: unknown, parentKey: string): boolean {

@@ -17,6 +17,8 @@ const OTHER_TYPE = new RegExp(
 const SYNTAX = /^(?:[\s,[\]{}#&*!|>'"%@`]|[-?:](?: |$)|---|\.\.\.)|: | #|[\s:]$/;
 const NEEDS_ESCAPE = /[\p{Cc}\p{Cs}\u2028\u2029\ufeff\ufffe\uffff]/u;
 const LEFT_RAW_BY_JSON = /[\u007f-\u009f\u2028\u2029\ufeff\ufffe\uffff]/g;
+/** Most names, enums and links. One test settles them, where the three above take twice as long. */
+const SURELY_PLAIN = /^(?!false$|e[-+\d_])[a-z][\w.:/#=+@-]{3,}[\w=]$/i;
 const WORTH_REMEMBERING = 256;
 
 /** Boot scripts and certificates repeat on every instance, and are most of a dump's bytes. */
@@ -37,6 +39,7 @@ export function yamlString(text: string, indent: string): string {
 
 /** The one-line form, which keys need. */
 export function yamlInline(text: string): string {
+  if (SURELY_PLAIN.test(text)) return text;
   if (NEEDS_ESCAPE.test(text) || OTHER_TYPE.test(text)) return escapeControls(JSON.stringify(text));
   return SYNTAX.test(text) ? `'${text.replaceAll("'", "''")}'` : text;
 }

@@ -7,9 +7,11 @@ const LONGEST_IMPLICIT_KEY = 1000;
 
 /** A mapping as a document. Each item of a top-level list is its own chunk, so no string grows with the input. */
 export function* yamlChunks(document: object): Generator<string> {
-  const entries = sortedEntries(document);
-  if (entries.length === 0) yield '{}\n';
-  for (const [key, value] of entries) {
+  const mapping = document as Record<string, unknown>;
+  const keys = sortedKeys(mapping);
+  if (keys.length === 0) yield '{}\n';
+  for (const key of keys) {
+    const value = mapping[key];
     if (Array.isArray(value) && value.length > 0) {
       yield `${yamlInline(key)}:\n`;
       for (const item of value) yield yamlItem(item);
@@ -40,7 +42,7 @@ function block(value: unknown, indent: string): string {
   if (Array.isArray(value)) {
     for (const item of value) lines += (lines && indent) + yamlItem(item, indent);
   } else if (isRecord(value)) {
-    for (const [key, item] of sortedEntries(value)) lines += (lines && indent) + entry(key, item, indent);
+    for (const key of sortedKeys(value)) lines += (lines && indent) + entry(key, value[key], indent);
   }
   return lines;
 }
@@ -51,8 +53,6 @@ function scalar(value: unknown, indent: string): string {
   return JSON.stringify(value ?? null);
 }
 
-function sortedEntries(mapping: object): [string, unknown][] {
-  return Object.entries(mapping)
-    .filter(([, value]) => value !== undefined)
-    .sort(([a], [b]) => (a < b ? -1 : 1));
+function sortedKeys(mapping: Record<string, unknown>): string[] {
+  return Object.keys(mapping).filter((key) => mapping[key] !== undefined).sort();
 }

@@ -1,4 +1,3 @@
-import { randomUUID } from 'node:crypto';
 import { access, constants, readFile, rename, rm, stat, writeFile } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
 import { DumpError, messageOf, systemCode } from './errors.js';
@@ -49,7 +48,7 @@ export async function checkReplaceable(path: string): Promise<void> {
 
 /** Readers see the old file or the new one, never a part, even if the process is killed. */
 export async function replaceFile(path: string, chunks: Iterable<string>, mode = 0o666): Promise<void> {
-  const temporary = join(dirname(path), `.${basename(path)}.${randomUUID()}.tmp`);
+  const temporary = join(dirname(path), `.${basename(path)}.${crypto.randomUUID()}.tmp`);
   try {
     await writeFile(temporary, batched(chunks), { mode, flag: 'wx' });
     await rename(temporary, path);
