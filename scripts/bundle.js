@@ -20,7 +20,9 @@ const { metafile } = await build({
   target: 'node20',
   external: Object.keys(dependencies).filter((name) => !BUNDLED.includes(name)),
   // The CommonJS packages call require() for Node's own modules.
-  banner: { js: "import { createRequire as $createRequire } from 'node:module'; const require = $createRequire(import.meta.url);" },
+  banner: {
+    js: "import { createRequire as $createRequire } from 'node:module'; const require = $createRequire(import.meta.url);",
+  },
   metafile: true,
 });
 

@@ -18,7 +18,7 @@ export class Reporter {
   readonly #progress = new Map<string, string>();
   readonly #lastRetryShown = new Map<string, number>();
   readonly #started = performance.now();
-  readonly #live = process.stderr.isTTY && process.env.TERM !== 'dumb' && process.stderr.columns > 0;
+  readonly #live = process.stderr.isTTY && process.env.TERM !== 'dumb' && process.stderr.rows > 0;
   readonly #timer = setInterval(() => void this.#showProgress(), this.#live ? REDRAW_MS : PLAIN_PROGRESS_MS).unref();
   #statusLine: StatusLine | undefined;
 

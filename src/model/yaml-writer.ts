@@ -54,5 +54,7 @@ function scalar(value: unknown, indent: string): string {
 }
 
 function sortedKeys(mapping: Record<string, unknown>): string[] {
-  return Object.keys(mapping).filter((key) => mapping[key] !== undefined).sort();
+  return Object.keys(mapping)
+    .filter((key) => mapping[key] !== undefined)
+    .sort();
 }

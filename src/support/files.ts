@@ -38,7 +38,7 @@ export async function readTextIfPresent(path: string, what: string): Promise<str
 /** Fails now for a path where `replaceFile` would fail later, or would replace a device. */
 export async function checkReplaceable(path: string): Promise<void> {
   try {
-    await access(dirname(path), constants.W_OK);
+    await access(`${dirname(path)}/`, constants.W_OK);
     const existing = await stat(path).catch(() => undefined);
     if (existing && !existing.isFile()) throw new Error('it is not a regular file');
   } catch (cause) {

@@ -1,6 +1,7 @@
 import { constants } from 'node:buffer';
 import { createReadStream } from 'node:fs';
 import { stat } from 'node:fs/promises';
+import { finished, pipeline } from 'node:stream/promises';
 import { parseJson } from './collections.js';
 import { readText } from './files.js';
 
@@ -16,15 +17,17 @@ export async function readJson(
 
 /** Several times slower than `JSON.parse`, so it is kept for files that do not fit in a string. */
 async function parseInPieces(path: string): Promise<unknown> {
-  const { JSONParser } = await import('@streamparser/json');
-  const parser = new JSONParser({ paths: ['$'], stringBufferSize: 65_536, separator: '' });
-  let data: unknown;
-  parser.onValue = ({ value }) => (data = value);
+  const [{ parserStream }, { Assembler }] = await Promise.all([
+    import('stream-json'),
+    import('stream-json/assembler.js'),
+  ]);
+  const tokens = parserStream({ streamValues: false });
+  const assembler = Assembler.connectTo(tokens);
   try {
-    for await (const chunk of createReadStream(path) as AsyncIterable<Buffer>) parser.write(chunk);
-    parser.end();
+    await pipeline(createReadStream(path), tokens);
+    await finished(tokens);
   } catch {
     return undefined;
   }
-  return data;
+  return assembler.current;
 }

@@ -1,0 +1,44 @@
+// `npm run bench [-- WORD...]`: times the dump against the stand-in API. docs/performance.md has the method.
+import { join } from 'node:path';
+import { CLI } from '../test/helpers/cli.js';
+import { startCompute } from '../test/helpers/compute-server.js';
+import { ROOT } from '../test/helpers/files.js';
+import { bootCertificates } from '../test/helpers/world-builder.js';
+import { largeCluster, plainCluster, worlds } from '../test/helpers/worlds.js';
+import { describe, measure, race, runCases } from './measure.js';
+
+const LATENCY_MS = 200;
+
+function crowdedProject(others) {
+  const { world, net } = plainCluster('crowd.k8s.local', { nodes: 49 });
+  const certificates = bootCertificates();
+  for (let i = 0; i < others; i++) {
+    const { instance } = world.machine(`other-${i}`, `us-central1-${'abc'[i % 3]}`, {
+      net,
+      items: [{ key: 'script', value: `${i} `.repeat(500) }],
+    });
+    instance.disks[0].shieldedInstanceInitialState = certificates;
+  }
+  return world;
+}
+
+const benchmark = (build) => async (t) => {
+  const { env } = await startCompute(t, build(), { latency: LATENCY_MS });
+  const dump = (format) => () => measure([CLI, 'dump', '-o', format], env);
+  const [yaml, json, floor] = await race([
+    dump('yaml'),
+    dump('json'),
+    () => measure([join(ROOT, 'bench/floor.js')], env),
+  ]);
+  const size = `${(yaml.bytes / 1e6).toFixed(1)} MB`;
+  return `YAML ${describe(yaml)} (${size} of output); JSON ${describe(json)}; floor ${floor.seconds.toFixed(2)} s`;
+};
+
+await runCases({
+  '11 instances': benchmark(worlds['ha-private']),
+  '499 instances': benchmark(() => largeCluster(498)),
+  '4,999 instances': benchmark(() => largeCluster(4998)),
+  '49,999 instances': benchmark(() => largeCluster(49_998)),
+  '50 among 5,000 others': benchmark(() => crowdedProject(5000)),
+  '50 among 20,000 others': benchmark(() => crowdedProject(20_000)),
+});

@@ -1,0 +1,157 @@
+import assert from 'node:assert/strict';
+import { createVerify, generateKeyPairSync } from 'node:crypto';
+import { createServer as createPlainServer } from 'node:http';
+import { createServer } from 'node:https';
+import { join } from 'node:path';
+import { text } from 'node:stream/consumers';
+import { describe, test } from 'node:test';
+import { cli, refuses, succeeds } from '../helpers/cli.js';
+import { computeHandler, googleError, startCompute } from '../helpers/compute-server.js';
+import { kopsData, read, temporaryFolder } from '../helpers/files.js';
+import { listen, selfSigned, sendJson, startProxy } from '../helpers/servers.js';
+import { World } from '../helpers/world-builder.js';
+
+const { publicKey, privateKey } = generateKeyPairSync('rsa', { modulusLength: 2048 });
+const account = {
+  type: 'service_account',
+  client_email: 'ci@example.com',
+  private_key: privateKey.export({ type: 'pkcs8', format: 'pem' }),
+};
+const HOSTS = ['compute', 'oauth2', 'storage'].map((service) => `${service}.googleapis.com`);
+const tls = await selfSigned([...HOSTS, 'localhost']);
+
+/** Google's three hosts on one loopback server, which the command can reach only through a loopback proxy. */
+async function startGoogle(t, { tokenFault, keyFile = `\ufeff${JSON.stringify(account)}`, ...options } = {}) {
+  const compute = computeHandler('minimal', options);
+  const google = { tokens: 0, calls: compute.calls };
+  const server = createServer(tls, async (request, response) => {
+    if (request.headers.host === 'storage.googleapis.com') {
+      const found =
+        request.url === '/store/minimal.k8s.local%2Fconfig' &&
+        request.headers.authorization.startsWith('Bearer issued-');
+      return response.writeHead(found ? 200 : 404).end(new World('minimal.k8s.local').clusterConfig());
+    }
+    if (request.url !== '/token') return compute.handle(request, response);
+    const [header, claims, signature] = new URLSearchParams(await text(request)).get('assertion').split('.');
+    assert.ok(createVerify('sha256').update(`${header}.${claims}`).verify(publicKey, signature, 'base64url'));
+    if (!tokenFault?.(response))
+      sendJson(response, 200, { access_token: `issued-${++google.tokens}`, expires_in: 3600 });
+  });
+  const port = await listen(t, server);
+  const proxy = await startProxy(t, port);
+  const folder = temporaryFolder(t, { 'key.json': keyFile, 'ca.pem': tls.cert });
+  const env = {
+    HTTPS_PROXY: proxy.url,
+    NODE_EXTRA_CA_CERTS: join(folder, 'ca.pem'),
+    GOOGLE_APPLICATION_CREDENTIALS: join(folder, 'key.json'),
+  };
+  const dump = (args = [], more = {}) =>
+    cli(['dump', 'minimal.k8s.local', '--state=gs://store', '-ojson', ...args], { env: { ...env, ...more } });
+  return Object.assign(google, { dump, proxy, port, folder });
+}
+
+const dumpsMinimal = async (running) =>
+  assert.deepEqual(JSON.parse((await succeeds(running)).stdout), kopsData('minimal'));
+
+describe('credentials', { concurrency: 2 }, () => {
+  for (const transport of ['rest', 'sdk']) {
+    test(`a service account works through a proxy with a private CA (${transport})`, async (t) => {
+      const google = await startGoogle(t);
+      await dumpsMinimal(google.dump(['--transport', transport, '--record', join(google.folder, 'r.json')]));
+      assert.deepEqual(
+        [...new Set(google.proxy.hosts)].sort(),
+        HOSTS.map((host) => `${host}:443`),
+      );
+      assert.equal(google.tokens, 1);
+      assert.ok(google.calls.every(({ headers }) => !headers['x-goog-user-project']));
+      assert.doesNotMatch(read(google.folder, 'r.json'), /issued-|PRIVATE KEY/);
+    });
+  }
+
+  test('NO_PROXY exempts a host, and a quota project is sent', async (t) => {
+    const google = await startGoogle(t);
+    const endpoint = `https://localhost:${google.port}/`;
+    await dumpsMinimal(
+      google.dump([], {
+        NO_PROXY: 'localhost',
+        CLOUDSDK_API_ENDPOINT_OVERRIDES_COMPUTE: endpoint,
+        GOOGLE_CLOUD_QUOTA_PROJECT: 'billing',
+      }),
+    );
+    assert.deepEqual([...new Set(google.proxy.hosts)], ['oauth2.googleapis.com:443', 'storage.googleapis.com:443']);
+    assert.equal(google.calls[0].headers['x-goog-user-project'], 'billing');
+  });
+
+  test('a token that expires mid-run is replaced once for all requests', async (t) => {
+    const intercept = ({ path, headers }, response) =>
+      path.includes('/zones/') &&
+      headers.authorization === 'Bearer issued-1' &&
+      (googleError(response, 401, 'authError'), true);
+    const google = await startGoogle(t, { intercept });
+    await dumpsMinimal(google.dump());
+    assert.equal(google.tokens, 2);
+  });
+
+  test('a token request that hangs, then fails, is tried again', async (t) => {
+    const faults = [
+      () => true,
+      (response) => response.socket.destroy(),
+      ...Array(4).fill((response) => response.writeHead(503).end()),
+    ];
+    const google = await startGoogle(t, { tokenFault: (response) => faults.shift()?.(response) });
+    await dumpsMinimal(google.dump(['--request-timeout=3s']));
+    assert.equal(faults.length, 0);
+  });
+
+  test('a revoked key is explained', async (t) => {
+    const tokenFault = (response) => (
+      sendJson(response, 400, { error: 'invalid_grant', error_description: 'Invalid JWT Signature.' }),
+      true
+    );
+    await refuses(
+      (await startGoogle(t, { tokenFault })).dump(),
+      /invalid_grant: Invalid JWT Signature.*CREDENTIALS_REJECTED/,
+    );
+  });
+
+  test('an unknown certificate fails at once, and names the remedy', async (t) => {
+    const google = await startGoogle(t);
+    assert.doesNotMatch(
+      await refuses(google.dump([], { NODE_EXTRA_CA_CERTS: '' }), /certificate/, /NODE_EXTRA_CA_CERTS/),
+      /Waiting/,
+    );
+  });
+
+  test('a damaged key file is refused without being quoted', async (t) => {
+    const google = await startGoogle(t, { keyFile: '{"private_key": SECRET}' });
+    assert.doesNotMatch(await refuses(google.dump(), /is not a JSON key/), /SECRET/);
+    assert.doesNotMatch(
+      await refuses(google.dump([], { GOOGLE_APPLICATION_CREDENTIALS: JSON.stringify(account) }), /contents/),
+      /BEGIN/,
+    );
+  });
+
+  test('missing credentials name the ways to get some', async (t) => {
+    const { env, calls } = await startCompute(t, 'minimal');
+    await refuses(
+      cli(['dump'], { env: { ...env, CLOUDSDK_AUTH_ACCESS_TOKEN: '' } }),
+      /CREDENTIALS_MISSING/,
+      /application-default login/,
+    );
+    assert.deepEqual(calls, []);
+  });
+
+  test("a VM's metadata server gives the token", async (t) => {
+    const { env, calls } = await startCompute(t, 'minimal');
+    const metadata = createPlainServer((_, response) =>
+      sendJson(response, 200, { access_token: 'vm', expires_in: 3600 }, { 'metadata-flavor': 'Google' }),
+    );
+    const onVm = {
+      CLOUDSDK_AUTH_ACCESS_TOKEN: '',
+      METADATA_SERVER_DETECTION: 'assume-present',
+      GCE_METADATA_HOST: `127.0.0.1:${await listen(t, metadata)}`,
+    };
+    await dumpsMinimal(cli(['dump', '-ojson'], { env: { ...env, ...onVm } }));
+    assert.equal(calls[0].headers.authorization, 'Bearer vm');
+  });
+});

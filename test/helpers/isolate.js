@@ -1,0 +1,24 @@
+// Loaded before every test file, so that no library finds real credentials or dials beyond loopback.
+import { mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+
+for (const name of Object.keys(process.env)) {
+  if (/^(GOOGLE_|GCLOUD_|GCE_|CLOUDSDK_|KOPS_|KUBE|STORAGE_|SSH_AUTH_SOCK|XDG_)|_PROXY$/i.test(name))
+    delete process.env[name];
+}
+
+const home = mkdtempSync(join(tmpdir(), 'kops-gce-dump-home-'));
+process.on('exit', () => rmSync(home, { recursive: true, force: true }));
+
+export const ISOLATED_ENV = {
+  PATH: process.env.PATH,
+  HOME: home,
+  GCE_METADATA_HOST: '127.0.0.1:1',
+  METADATA_SERVER_DETECTION: 'none',
+};
+
+/** For npm alone, which needs its own configuration and cache. */
+export const REAL_HOME = (process.env.TEST_REAL_HOME ??= process.env.HOME);
+
+Object.assign(process.env, ISOLATED_ENV);

@@ -1,0 +1,45 @@
+import assert from 'node:assert/strict';
+import { test } from 'node:test';
+import { parseDump, sshUsernameForImage } from '../../dist/model/index.js';
+import { FIXTURES, kopsData, kopsText } from '../helpers/files.js';
+
+test("reads kops' own YAML and JSON", () => {
+  for (const name of FIXTURES) {
+    assert.deepEqual(parseDump(kopsText(name, 'json')), kopsData(name));
+    assert.deepEqual(parseDump(kopsText(name, 'yaml')).instances, kopsData(name).instances);
+  }
+});
+
+test("reads another cloud's dump, with keys that it does not know", () => {
+  const text =
+    '\ufeff# AWS\r\n---\r\ninstances:\r\n- roles: null\r\n  extra: 1\r\nloadBalancers:\r\n- {name: api, dnsName: api.example.com}\r\nsubnets:\r\n- {id: s, zone: z}\r\nresources: null\r\n';
+  assert.deepEqual(parseDump(text), {
+    instances: [{ name: '', extra: 1 }],
+    loadBalancers: [{ name: 'api', dnsName: 'api.example.com' }],
+    subnets: [{ id: 's', zone: 'z' }],
+  });
+});
+
+for (const [text, problem] of [
+  ['', /it is empty/],
+  ['[1]', /not a mapping/],
+  ['kind: Cluster', /none of the keys/],
+  ['instances: {}', /instances should be Array/],
+  ['instances:\n- name: a\n- roles: [1]', /instances\.1\.roles\.0 should be string/],
+  ['{"instances": [{"name": "secret', /^(?!.*secret).*not valid YAML .*line 1/],
+  ['instances: *a', /aliases/],
+]) {
+  test(`refuses ${JSON.stringify(text)}`, () =>
+    assert.throws(() => parseDump(text), { code: 'DUMP_INVALID', message: problem }));
+}
+
+test("only an image's own name decides its user", () => {
+  const images = [
+    'ubuntu-2404',
+    'p/Ubuntu-pro',
+    'https://x/projects/ubuntu-os-cloud/global/images/base',
+    'my-ubuntu',
+    'cos-121',
+  ];
+  assert.deepEqual(images.map(sshUsernameForImage), ['ubuntu', 'ubuntu', 'admin', 'admin', 'admin']);
+});
