@@ -1,4 +1,18 @@
 // The public API. Everything named here keeps working in every later release.
+export { diagnoseCluster, type Diagnosis, type DoctorOptions } from './access/doctor/diagnose.js';
+export type { CheckId, Finding } from './access/doctor/finding.js';
+export {
+  controlPlaneTarget,
+  dumpArguments,
+  resolveSshUser,
+  testEnvironment,
+  type DumpArguments,
+  type SshUserOptions,
+} from './access/kubetest2.js';
+export { planAccess, type AccessOptions, type NodeAccess } from './access/plan.js';
+export { formatSshConfig, type SshConfigOptions } from './access/ssh-config.js';
+export { listSshHosts, type SshHosts, type SshHostsOptions } from './access/ssh-hosts.js';
+export { sshKeysMetadata } from './access/ssh-keys.js';
 export type { Cluster } from './cluster/cluster.js';
 export { dumpCluster, type DumpResult, type Missing } from './dump/dump-cluster.js';
 export type { DumpOptions } from './dump/options.js';

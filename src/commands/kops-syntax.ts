@@ -1,6 +1,7 @@
 // kops parses its arguments with cobra, which allows forms that commander does not.
 import type { Option } from 'commander';
 import { DumpError } from '../support/errors.js';
+import { parseGoBoolean } from '../support/text.js';
 
 /** klog's flags, which kops takes and we ignore. Either `-` or `_` may join their words. */
 const KLOG_SWITCH =
@@ -57,7 +58,7 @@ export function negated(flag: string): string {
 }
 
 function parseBoolean(flag: string, value: string): boolean {
-  if (/^(1|t|T|true|True|TRUE)$/.test(value)) return true;
-  if (/^(0|f|F|false|False|FALSE)$/.test(value)) return false;
+  const parsed = parseGoBoolean(value);
+  if (parsed !== undefined) return parsed;
   throw new DumpError('USAGE', `${flag} got "${value}".`, { hint: `Write ${flag}, ${flag}=true or ${flag}=false.` });
 }

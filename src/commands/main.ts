@@ -18,6 +18,16 @@ const COMMANDS = new Map<string, { summary: string; load: () => Promise<{ comman
       load: () => import('./dump.js'),
     },
   ],
+  ['doctor', { summary: 'say for each node whether SSH can work, and why not', load: () => import('./doctor.js') }],
+  [
+    'ssh-config',
+    { summary: 'print an OpenSSH config with a Host for each node', load: () => import('./ssh-config.js') },
+  ],
+  [
+    'ssh-user',
+    { summary: 'print the one SSH user that a log collector should use', load: () => import('./ssh-user.js') },
+  ],
+  ['ssh-keys', { summary: 'print the ssh-keys metadata value for an image', load: () => import('./ssh-keys.js') }],
 ]);
 
 /** Runs one command line to its end, and then ends the process, whatever a library has left open. */

@@ -15,6 +15,7 @@ const networkInterfaces = listOf({
   networkIP: text,
   ipv6Address: text,
   accessConfigs: listOf({ natIP: text }),
+  ipv6AccessConfigs: listOf({ externalIpv6: text }),
 });
 const protocols = listOf({ IPProtocol: text, ports: texts });
 const named = { name: v.string(), selfLink: text };

@@ -26,7 +26,8 @@ export type ErrorCode =
   | 'ZONE_UNAVAILABLE'
   | 'RECORDING_INVALID'
   | 'RECORDING_INCOMPLETE'
-  | 'DUMP_INVALID';
+  | 'DUMP_INVALID'
+  | 'PUBLIC_KEY_INVALID';
 
 /** An expected failure. The message names the cause, and both it and the hint are safe to print. */
 export class DumpError extends Error {

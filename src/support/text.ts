@@ -43,3 +43,9 @@ export function formatTable(rows: readonly (readonly string[])[]): string {
 export function shellQuote(text: string): string {
   return /^[\w@%+:,./-]+$/.test(text) ? text : `'${text.replaceAll("'", `'\\''`)}'`;
 }
+
+/** Go's `ParseBool`. Anything else, such as "yes", is `undefined`. */
+export function parseGoBoolean(text = ''): boolean | undefined {
+  if (/^(1|t|T|true|True|TRUE)$/.test(text)) return true;
+  return /^(0|f|F|false|False|FALSE)$/.test(text) ? false : undefined;
+}

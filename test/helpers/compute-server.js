@@ -38,6 +38,7 @@ function worldResponses(world) {
   for (const resource of world.resources.toSorted((a, b) => (a.name < b.name ? -1 : 1))) {
     const path = pathOf(resource.selfLink);
     (responses[path.replace(/\/[^/]+$/, '')] ??= { body: { items: [] } }).body.items.push(resource);
+    responses[path] = { body: resource };
     if (resource.kind !== 'compute#instance') continue;
     const contents = world.serial[resource.name] ?? `[    0.000000] Linux version 6.8.0\r\n${resource.name} login: `;
     responses[`${path}/serialPort`] = { body: { contents, start: '0' } };

@@ -1,4 +1,4 @@
-// `npm run fixtures`: records each made-up world again, through the stand-in API.
+// `npm run fixtures`: records each made-up world again, through the stand-in API. `doctor` reads the most.
 import { chmodSync } from 'node:fs';
 import { test } from 'node:test';
 import { cli } from './cli.js';
@@ -9,7 +9,7 @@ import { worlds } from './worlds.js';
 for (const [name, build] of Object.entries(worlds)) {
   test(name, async (t) => {
     const { env } = await startCompute(t, build());
-    const { code, stderr } = await cli(['dump', '--record', recordingPath(name)], { env });
+    const { code, stderr } = await cli(['doctor', '--record', recordingPath(name)], { env });
     if (code === 1) throw new Error(stderr);
     chmodSync(recordingPath(name), 0o644);
   });

@@ -1,0 +1,44 @@
+import type { Cluster } from '../cluster/cluster.js';
+import { missingParts, type Missing } from '../dump/dump-cluster.js';
+import type { DumpOptions } from '../dump/options.js';
+import { withRun } from '../dump/run.js';
+import { takeSnapshot, toleranceOf } from '../dump/take-snapshot.js';
+import { environmentOf } from '../support/environment.js';
+import { hostOfMachine } from './host.js';
+import { accessPlanner, type NodeAccess } from './plan.js';
+import { readProjectMetadata, withoutProjectKeys } from './project-metadata.js';
+import { checkConnectionOptions, type ConnectionOptions } from './proxy-command.js';
+import { readPublicKeys } from './public-key.js';
+
+export interface SshHostsOptions extends DumpOptions, ConnectionOptions {
+  /** A `.pub` file. Users for whom it is registered come first. */
+  publicKeyFile?: string | undefined;
+}
+
+export interface SshHosts {
+  cluster: Cluster;
+  hosts: NodeAccess[];
+  /** Empty unless `allowPartial` let something be left out. */
+  missing: Missing[];
+}
+
+/** Reads a cluster and its project's keys, and plans access to each instance. */
+export async function listSshHosts(options: SshHostsOptions = {}): Promise<SshHosts> {
+  const proxied = checkConnectionOptions(options) !== undefined;
+  const keys = options.publicKeyFile ? await readPublicKeys(options.publicKeyFile, environmentOf(options)) : [];
+  return withRun(options, async (run) => {
+    const [{ machines, gaps }, project] = await Promise.all([
+      takeSnapshot(run, toleranceOf(options)),
+      readProjectMetadata(run.compute),
+    ]);
+    if (project.error) run.emit({ type: 'warning', message: withoutProjectKeys(project.error.message) });
+    const hosts = machines.map(hostOfMachine);
+    const plan = accessPlanner(hosts, {
+      ...options,
+      proxied,
+      projectMetadata: project.metadata,
+      ourKeys: keys.map(({ blob }) => blob),
+    });
+    return { cluster: run.cluster, hosts: hosts.map(plan), missing: missingParts(gaps) };
+  });
+}

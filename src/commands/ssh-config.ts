@@ -1,0 +1,48 @@
+import { Option } from 'commander';
+import type { ConnectionOptions } from '../access/proxy-command.js';
+import { formatSshConfig } from '../access/ssh-config.js';
+import { listSshHosts, type SshHosts } from '../access/ssh-hosts.js';
+import { jsonChunks } from '../model/json-writer.js';
+import { CLUSTER_FLAGS, dumpOptionsFrom, type ClusterFlags } from './cluster-flags.js';
+import { EXIT, type Command } from './command.js';
+import { outputFlag } from './flag-types.js';
+import { CONNECTION_FLAGS } from './ssh-flags.js';
+
+interface Flags extends ClusterFlags, ConnectionOptions {
+  output: 'config' | 'json';
+  publicKey?: string;
+  privateKey?: string;
+}
+
+export const command: Command<Flags> = {
+  argument: '[CLUSTER]',
+  description:
+    'Prints an OpenSSH config with a Host for each instance: its address, its best user, and a jump host if it is private.',
+  examples: ['demo.k8s.local > demo.ssh && ssh -F demo.ssh nodes-x1y2', 'demo.k8s.local --iap'],
+  flags: {
+    Output: [
+      outputFlag('config', 'json'),
+      new Option('--public-key <file>', 'prefer the users for whom this key is registered'),
+      new Option('--private-key <file>', "write this path as each host's IdentityFile"),
+    ],
+    'Reaching the nodes': CONNECTION_FLAGS,
+    ...CLUSTER_FLAGS,
+  },
+  async run(flags, args, io) {
+    const found = await listSshHosts({ ...flags, ...dumpOptionsFrom(flags, args, io), publicKeyFile: flags.publicKey });
+    await io.print(flags.output === 'json' ? jsonChunks(asDocument(found), 2) : [formatSshConfig(found, flags)]);
+    return found.missing.length > 0 ? EXIT.incomplete : EXIT.ok;
+  },
+};
+
+function asDocument({ hosts, missing }: SshHosts): object {
+  return {
+    version: 1,
+    hosts: hosts.map(({ jumpHosts, ...host }) => ({
+      ...host,
+      address: host.address ?? null,
+      jumpHost: jumpHosts[0] ?? null,
+    })),
+    missing: missing.length > 0 ? missing : undefined,
+  };
+}

@@ -1,0 +1,63 @@
+import { Option } from 'commander';
+import { lookUpSshUser } from '../access/kubetest2.js';
+import { dumpCluster } from '../dump/dump-cluster.js';
+import type { Dump } from '../model/dump.js';
+import { parseDump } from '../model/parse-dump.js';
+import { DumpError } from '../support/errors.js';
+import { readText } from '../support/files.js';
+import { printable, shellQuote } from '../support/text.js';
+import { CLUSTER_FLAGS, dumpOptionsFrom, type ClusterFlags } from './cluster-flags.js';
+import { EXIT, type Command, type Io } from './command.js';
+
+interface Flags extends ClusterFlags {
+  sshUser?: string;
+  from?: string;
+  export?: boolean;
+}
+
+export const command: Command<Flags> = {
+  argument: '[CLUSTER]',
+  description:
+    "Prints the one user that a log collector should use, as kubetest2 picks it: --ssh-user, $KUBE_SSH_USER, then the dump's, control plane first. If there is none, it warns and prints nothing.",
+  examples: ['demo.k8s.local', '--from toolbox-dump.yaml --export'],
+  flags: {
+    Options: [
+      new Option('--ssh-user <user>', 'answer with this user, unless it is empty'),
+      new Option('--from <file>', 'read a saved dump, ours or from kops, instead of the cloud; - is stdin'),
+      new Option('--export', 'print a shell line that sets KUBE_SSH_USER'),
+    ],
+    ...CLUSTER_FLAGS,
+  },
+  async run(flags, args, io) {
+    const { from, sshUser } = flags;
+    const options = dumpOptionsFrom(flags, args, io);
+    let exitCode: number = EXIT.ok;
+    const loadDump = async (): Promise<Dump> => {
+      if (from) return readSavedDump(from, io);
+      const { dump, missing } = await dumpCluster(options);
+      if (missing.length > 0) exitCode = EXIT.incomplete;
+      return dump;
+    };
+    const user = await lookUpSshUser({ ...options, sshUser }, loadDump);
+    if (user === undefined) return exitCode;
+    if (user !== printable(user)) {
+      throw new DumpError('USAGE', `The SSH user "${user}" has control characters.`, {
+        hint: 'Give another with --ssh-user.',
+      });
+    }
+    await io.print([flags.export ? `export KUBE_SSH_USER=${shellQuote(user)}\n` : `${user}\n`]);
+    return exitCode;
+  },
+};
+
+async function readSavedDump(from: string, io: Io): Promise<Dump> {
+  return parseDump(withoutResources(from === '-' ? await io.readStdin() : await readText(from, 'the dump')));
+}
+
+/** A YAML dump's resources are nearly all of it, and would take a minute to parse for a large cluster. */
+function withoutResources(text: string): string {
+  const start = text.search(/(?<=^|\n)resources:\r?\n/);
+  if (start < 0) return text;
+  const length = text.slice(start).search(/\n[a-z]/i);
+  return `${text.slice(0, start)}resources: []${length < 0 ? '' : text.slice(start + length)}`;
+}
