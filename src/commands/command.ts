@@ -1,6 +1,6 @@
 import type { Option } from 'commander';
+import type { CollectEvent } from '../collect/options.js';
 import type { Environment } from '../support/environment.js';
-import type { Emit } from '../support/events.js';
 
 export const EXIT = { ok: 0, error: 1, incomplete: 2 } as const;
 
@@ -8,7 +8,7 @@ export const EXIT = { ok: 0, error: 1, incomplete: 2 } as const;
 export interface Io {
   env: Environment;
   signal: AbortSignal;
-  emit: Emit;
+  emit: (event: CollectEvent) => void;
   /** Writes to stdout at the reader's pace. */
   print: (chunks: Iterable<string>) => Promise<void>;
   /** Writes lines that are already printable to stderr. */

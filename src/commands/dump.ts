@@ -1,38 +1,67 @@
+import { join } from 'node:path';
 import { Option } from 'commander';
+import { failuresIn, formatSummary } from '../collect/failures.js';
+import { MANIFEST_FILE } from '../collect/manifest.js';
 import { buildDump } from '../dump/build-dump.js';
 import { snapshotCluster } from '../dump/dump-cluster.js';
+import type { DumpOptions } from '../dump/options.js';
 import { withRun } from '../dump/run.js';
 import type { Snapshot } from '../dump/snapshot.js';
 import { formatMachines } from '../dump/table.js';
 import { formatDump } from '../model/format-dump.js';
 import { CLUSTER_FLAGS, dumpOptionsFrom, type ClusterFlags } from './cluster-flags.js';
-import { EXIT, type Command } from './command.js';
+import { COLLECT_FLAGS, collectOptionsFrom, type CollectFlags } from './collect-flags.js';
+import { EXIT, type Command, type Io } from './command.js';
 import { outputFlag } from './flag-types.js';
 
-interface Flags extends ClusterFlags {
+export interface DumpFlags extends ClusterFlags, CollectFlags {
   output: 'yaml' | 'json' | 'table';
-  cloudResources?: boolean;
 }
 
-export const command: Command<Flags> = {
+export const command: Command<DumpFlags> = {
   argument: '[CLUSTER]',
-  description: "Prints a cluster's machines, as `kops toolbox dump` does.",
-  examples: ['demo.k8s.local --state gs://my-store -o table'],
+  description: "Prints a cluster's machines, as `kops toolbox dump` does. With --dir, it then collects their logs.",
+  examples: [
+    'demo.k8s.local --state gs://my-store -o table',
+    'demo.k8s.local --dir logs --private-key ~/.ssh/id_ed25519 --k8s-resources > dump.yaml',
+  ],
   flags: {
     Output: [
       outputFlag('yaml', 'json', 'table'),
-      new Option('--cloud-resources', 'on by default; =false makes no Compute call and prints nothing'),
+      new Option('--cloud-resources', 'on by default; with =false, make no Compute call and print no dump'),
     ],
     ...CLUSTER_FLAGS,
+    ...COLLECT_FLAGS,
   },
   async run(flags, args, io) {
     const options = dumpOptionsFrom(flags, args, io);
-    const print = (snapshot: Snapshot): Promise<void> =>
-      io.print(flags.output === 'table' ? [formatMachines(snapshot)] : formatDump(buildDump(snapshot), flags.output));
+    if (flags.dir) return dumpAndCollect(flags.dir, options, flags, io);
     // Like kops, this still checks that the cluster exists.
     if (flags.cloudResources === false) return withRun(options, () => Promise.resolve(EXIT.ok));
-    const snapshot = await snapshotCluster(options);
-    await print(snapshot);
-    return snapshot.gaps.length > 0 ? EXIT.incomplete : EXIT.ok;
+    return printDump(await snapshotCluster(options), flags, io);
   },
 };
+
+async function printDump(snapshot: Snapshot, { output }: DumpFlags, io: Io): Promise<number> {
+  await io.print(output === 'table' ? [formatMachines(snapshot)] : formatDump(buildDump(snapshot), output));
+  return snapshot.gaps.length > 0 ? EXIT.incomplete : EXIT.ok;
+}
+
+async function dumpAndCollect(dir: string, options: DumpOptions, flags: DumpFlags, io: Io): Promise<number> {
+  const { runCollection } = await import('../collect/collection.js');
+  let exitCode: number = EXIT.ok;
+  const manifest = await runCollection(
+    {
+      ...collectOptionsFrom(flags, io.env),
+      ...options,
+      dir,
+      format: flags.output === 'json' ? 'json' : 'yaml',
+      onEvent: io.emit,
+    },
+    {
+      onSnapshot: async (snapshot) => void (exitCode = await printDump(snapshot, flags, io)),
+      onEnd: (ended) => io.report(formatSummary(ended, join(dir, MANIFEST_FILE))),
+    },
+  );
+  return flags.strict && failuresIn(manifest).length > 0 ? EXIT.incomplete : exitCode;
+}

@@ -22,3 +22,25 @@ export function integerFlag(flag: string, description: string, least: number, mo
 export function outputFlag(...formats: [string, ...string[]]): Option {
   return new Option('-o, --output <format>', 'the output format').choices(formats).default(formats[0]);
 }
+
+/** Suffixes as in GNU tools and Kubernetes: `M`, `Mi` and `MiB` count in 1024s, and `MB` in 1000s. */
+export function sizeFlag(flag: string, description: string): Option {
+  return new Option(`${flag} <size>`, description).argParser((text) => {
+    const [, amount, prefix = '', unit = ''] =
+      /^(\d+(?:\.\d+)?) ?(?:([kmg])(i|ib|b)?|b)?$/.exec(text.toLowerCase()) ?? [];
+    const bytes = Math.floor(Number(amount) * (unit === 'b' ? 1000 : 1024) ** ['', 'k', 'm', 'g'].indexOf(prefix));
+    if (bytes >= 1 && Number.isSafeInteger(bytes)) return bytes;
+    throw new InvalidArgumentError('Give a size above zero, such as 4096, 500K, 20M or 1G.');
+  });
+}
+
+/** May be repeated, and each value may be a list with commas. */
+export function listFlag(flag: string, description: string): Option {
+  return new Option(`${flag} <names>`, description).argParser((text, earlier: string[] | undefined) => [
+    ...(earlier ?? []),
+    ...text
+      .split(',')
+      .map((name) => name.trim())
+      .filter(Boolean),
+  ]);
+}

@@ -11,7 +11,7 @@ export interface CommonFlags {
 }
 
 const COMMON_FLAGS = [
-  integerFlag('-v, --v', 'the log level; 2 shows each request', 0),
+  integerFlag('-v, --v', 'the log level; 1 shows each node, and 2 each request', 0),
   new Option('-h, --help', 'show this page'),
 ];
 

@@ -1,5 +1,5 @@
+import type { CollectEvent } from '../collect/options.js';
 import { DumpError } from '../support/errors.js';
-import type { DumpEvent } from '../support/events.js';
 import { printable } from '../support/text.js';
 
 const STAGES = { compute: 'Compute API requests', nodes: 'Nodes', kubernetes: 'Kubernetes lists and logs' };
@@ -27,12 +27,15 @@ export class Reporter {
     process.stderr.on('error', () => undefined);
   }
 
-  show(event: DumpEvent): void {
-    if (event.type === 'progress')
+  show(event: CollectEvent): void {
+    if (event.type === 'progress') {
+      // Once logs are coming in, the few Compute requests that go with them are of no interest.
+      if (event.stage !== 'compute') this.#progress.delete('compute');
+      else if (this.#progress.has('nodes')) return;
       this.#progress.set(event.stage, `${STAGES[event.stage]}: ${event.done} of ${event.total}`);
-    else if (event.type === 'warning') this.write(`Warning: ${event.message}\n`);
-    else if (event.type === 'notice' || this.verbosity >= 2 || (event.type === 'retry' && this.#isNews(event.cause))) {
-      this.write(`${event.message}\n`);
+    } else {
+      const line = this.#lineFor(event);
+      if (line) this.write(`${line}\n`);
     }
   }
 
@@ -64,6 +67,15 @@ export class Reporter {
       process.stderr.write('', () => resolve());
       setTimeout(resolve, 2000);
     });
+  }
+
+  #lineFor(event: CollectEvent): string | false {
+    if (event.type === 'warning') return `Warning: ${event.message}`;
+    if (event.type === 'notice') return event.message;
+    if (event.type === 'retry') return (this.verbosity >= 2 || this.#isNews(event.cause)) && event.message;
+    if (event.type === 'node-finished')
+      return this.verbosity >= 1 && printable(`${event.node}: ${event.record.outcome}`);
+    return event.type === 'request' && this.verbosity >= 2 && event.message;
   }
 
   /** In an outage every request fails alike, and one line now and then says it all. */

@@ -35,7 +35,7 @@ export class GoogleClient {
 
   async #send({ url, method }: GoogleRequest, headers: AuthHeaders, signal: AbortSignal): Promise<Buffer> {
     const reply = await send(url, { method, headers, signal, agent: this.#agentFor(url) });
-    const body = await readBody(reply);
+    const body = await readBody(reply.body);
     if (reply.status === 200) return body;
     // A gateway may echo the request in its error.
     const token = headers.authorization?.replace(/^Bearer /, '');

@@ -11,12 +11,15 @@ export interface Scope {
   deadline?: { ms: number; reason: () => Error } | undefined;
 }
 
+/** `restartClock` grants the full time again, which turns the deadline into a limit on silence. */
+type ScopedWork<T> = (signal: AbortSignal, restartClock: () => void) => Promise<T>;
+
 /**
  * Runs `work` under a signal that aborts with the parent, at the deadline, or when `work` settles,
  * so that nothing it started outlives it. `AbortSignal.timeout` would not do: on Node 20, one that
  * only `AbortSignal.any` holds can be garbage-collected before it fires.
  */
-export async function withScope<T>({ signal, deadline }: Scope, work: (signal: AbortSignal) => Promise<T>): Promise<T> {
+export async function withScope<T>({ signal, deadline }: Scope, work: ScopedWork<T>): Promise<T> {
   signal?.throwIfAborted();
   const controller = new AbortController();
   setMaxListeners(0, controller.signal);
@@ -24,7 +27,7 @@ export async function withScope<T>({ signal, deadline }: Scope, work: (signal: A
   const timer =
     deadline && setTimeout(() => controller.abort(deadline.reason()), Math.min(deadline.ms, LONGEST_TIMER_MS));
   try {
-    return await work(controller.signal);
+    return await work(controller.signal, () => void timer?.refresh());
   } finally {
     clearTimeout(timer);
     release?.();
@@ -33,8 +36,8 @@ export async function withScope<T>({ signal, deadline }: Scope, work: (signal: A
 }
 
 /** `withScope` for work that may ignore its signal: the wait ends with the scope all the same. */
-export function bounded<T>(scope: Scope, work: (signal: AbortSignal) => Promise<T>): Promise<T> {
-  return withScope(scope, (signal) => abortable(work(signal), signal));
+export function bounded<T>(scope: Scope, work: ScopedWork<T>): Promise<T> {
+  return withScope(scope, (signal, restartClock) => abortable(work(signal, restartClock), signal));
 }
 
 /** Stops waiting for a promise when the signal aborts, and rejects with the signal's reason. */

@@ -27,7 +27,9 @@ export type ErrorCode =
   | 'RECORDING_INVALID'
   | 'RECORDING_INCOMPLETE'
   | 'DUMP_INVALID'
-  | 'PUBLIC_KEY_INVALID';
+  | 'PUBLIC_KEY_INVALID'
+  | 'PRIVATE_KEY_INVALID'
+  | 'KNOWN_HOSTS_INVALID';
 
 /** An expected failure. The message names the cause, and both it and the hint are safe to print. */
 export class DumpError extends Error {

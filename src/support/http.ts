@@ -1,7 +1,7 @@
 import http from 'node:http';
 import https from 'node:https';
 import { createRequire } from 'node:module';
-import { pipeline, type Readable } from 'node:stream';
+import { pipeline } from 'node:stream';
 import { createGunzip } from 'node:zlib';
 import type { HttpsProxyAgent } from 'https-proxy-agent';
 import { onAbort } from './deadline.js';
@@ -21,7 +21,7 @@ export interface Reply {
   status: number;
   retryAfter: string | undefined;
   /** Already decompressed. */
-  body: Readable;
+  body: AsyncIterable<Buffer>;
 }
 
 /** Connections that are kept alive until the signal aborts, through a proxy where the environment names one. */
@@ -59,11 +59,11 @@ export function send(
   });
 }
 
-export async function readBody({ body }: Reply): Promise<Buffer> {
+export async function readBody(body: Reply['body']): Promise<Buffer> {
   const chunks: Buffer[] = [];
   let size = 0;
   try {
-    for await (const chunk of body as AsyncIterable<Buffer>) {
+    for await (const chunk of body) {
       size += chunk.length;
       if (size > LARGEST_REPLY_MIB * 2 ** 20) {
         throw new RequestFailure(`the reply is larger than the limit of ${LARGEST_REPLY_MIB} MiB`, {

@@ -12,3 +12,13 @@ export function readWireFields(bytes: Buffer): { fields: Buffer[]; complete: boo
   }
   return { fields, complete: offset === bytes.length };
 }
+
+export function wireFields(...fields: (string | Buffer)[]): Buffer {
+  return Buffer.concat(
+    fields.flatMap((field) => {
+      const length = Buffer.alloc(4);
+      length.writeUInt32BE(Buffer.byteLength(field));
+      return [length, Buffer.from(field)];
+    }),
+  );
+}

@@ -1,0 +1,40 @@
+import type { DumpFormat } from '../../model/dump.js';
+import { messageOf } from '../../support/errors.js';
+import { factsOf } from '../../support/request-failure.js';
+import { printable } from '../../support/text.js';
+import type { KubernetesProblem, KubernetesRecord } from '../manifest.js';
+import type { Settings } from '../settings.js';
+import type { KubeClient } from './client.js';
+
+/** What the parts of the Kubernetes stage share. */
+export interface StageContext extends Pick<Settings, 'sinceMs' | 'maxFileSize' | 'nodeTimeoutMs'> {
+  client: KubeClient;
+  /** DIR/cluster-info */
+  folder: string;
+  format: DumpFormat;
+  redact: boolean;
+  signal: AbortSignal;
+  record: KubernetesRecord;
+  note: Note;
+  /** Counts a piece of work towards the progress shown. */
+  track: <T>(work: Promise<T>) => Promise<T>;
+}
+
+/** `why` is an error or a reason. */
+export type Note = (part: string, status: KubernetesProblem['status'], why: unknown, path?: string) => void;
+
+/** Enters problems in the manifest. One refusal of a part in 200 namespaces is one entry with 200 paths. */
+export function noteProblemsIn({ problems }: KubernetesRecord): Note {
+  const entries = new Map<string, KubernetesProblem>();
+  return (part, status, why, path) => {
+    const reason = messageOf(why);
+    const key = `${part} ${status} ${factsOf(why).status ?? reason}`;
+    let entry = entries.get(key);
+    if (!entry) {
+      entry = { part: printable(part), status, reason, paths: [] };
+      entries.set(key, entry);
+      problems.push(entry);
+    }
+    if (path) entry.paths.push(path);
+  };
+}

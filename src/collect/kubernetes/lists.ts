@@ -1,0 +1,86 @@
+import { join } from 'node:path';
+import type { LimitFunction } from 'p-limit';
+import { digText, groupBy } from '../../support/collections.js';
+import { factsOf } from '../../support/request-failure.js';
+import { pathSegment } from '../file-names.js';
+import type { StageContext } from './context.js';
+import { apiPath, type ApiResource } from './discovery.js';
+import { ListFile } from './list-file.js';
+import { listPages, type KubeObject } from './list-pages.js';
+import { scrubObject } from './scrub.js';
+
+export interface Namespaces {
+  /** Each gets a file for every namespaced resource, even an empty one. */
+  names: string[];
+  /** Whether only these were asked for. */
+  narrowed: boolean;
+}
+
+export interface ListJob extends StageContext {
+  resource: ApiResource;
+  namespaces: Promise<Namespaces>;
+  limit: LimitFunction;
+  onItem?: ((item: KubeObject) => void) | undefined;
+}
+
+/** Saves one resource: by one list across all namespaces, or by one for each where that is forbidden or not wanted. */
+export async function saveResource(job: ListJob): Promise<void> {
+  const { resource, limit, track, note } = job;
+  const { names, narrowed } = resource.namespaced ? await job.namespaces : { names: [''], narrowed: false };
+  const save = (only?: string): Promise<void> =>
+    track(limit(() => saveList(job, only === undefined ? names : [only], only)));
+  const fail = (error: unknown, namespace: string): void =>
+    note(`list ${resource.id}`, 'failed', error, listPath(job, namespace));
+  if (!narrowed) {
+    try {
+      return await save();
+    } catch (error) {
+      if (!resource.namespaced || factsOf(error).status !== 403) return fail(error, resource.namespaced ? '*' : '');
+    }
+  }
+  await Promise.all(names.map((name) => save(name).catch((error: unknown) => fail(error, name))));
+}
+
+/** `expected` are the namespaces that get a file even if empty. A cluster-wide list has the one namespace "". */
+async function saveList(job: ListJob, expected: string[], only: string | undefined): Promise<void> {
+  const { client, resource, signal, record } = job;
+  const files = new Map<string, ListFile>();
+  const fileFor = (namespace: string): ListFile => {
+    const file = files.get(namespace) ?? new ListFile(join(job.folder, listPath(job, namespace)), resource, job.format);
+    files.set(namespace, file);
+    return file;
+  };
+  const path = apiPath(resource.apiVersion, ...(only ? ['namespaces', only] : []), resource.name);
+  let setback: unknown;
+  let resourceVersion: string | undefined;
+  try {
+    for await (const page of listPages(client, { path, signal, onRetry: (error) => (setback = error) })) {
+      resourceVersion = page.resourceVersion;
+      const items = page.items.map((item) => prepare(item, job));
+      const namespaceOf = (item: KubeObject): string =>
+        (resource.namespaced && (only ?? digText(item, 'metadata', 'namespace'))) || '';
+      for (const [namespace, group] of groupBy(items, namespaceOf)) fileFor(namespace).add(group);
+    }
+  } catch (error) {
+    // A `continue` is Kubernetes' own sign that a list has more. No empty list is written, as it might be false.
+    for (const file of files.values()) file.finish({ continue: 'cut short: see manifest.json', resourceVersion });
+    throw error;
+  }
+  expected.forEach(fileFor);
+  for (const file of files.values()) file.finish({ resourceVersion });
+  record.lists += files.size;
+  if (setback) job.note(`list ${resource.id}`, 'recovered', setback);
+}
+
+/** The server leaves the kind and the version off the items of built-in lists. */
+function prepare(item: KubeObject, { resource: { apiVersion, kind }, redact, onItem }: ListJob): KubeObject {
+  const typed = { apiVersion, kind, ...item };
+  scrubObject(typed, redact);
+  onItem?.(typed);
+  return typed;
+}
+
+function listPath({ resource, format }: ListJob, namespace: string): string {
+  const folder = namespace === '' || namespace === '*' ? namespace : pathSegment(namespace);
+  return join(folder, `${resource.id}.${format}`);
+}

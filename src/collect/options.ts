@@ -1,0 +1,51 @@
+import type { ConnectionOptions } from '../access/proxy-command.js';
+import type { DumpOptions } from '../dump/options.js';
+import type { Dump, DumpFormat } from '../model/dump.js';
+import type { DumpEvent } from '../support/events.js';
+import type { FileRecord, NodeRecord } from './manifest.js';
+
+export const DEFAULTS = { maxNodes: 500, concurrency: 16, nodeTimeoutMs: 60_000, k8sTimeoutMs: 600_000 };
+
+/** Later releases may add types. */
+export type CollectEvent =
+  | DumpEvent
+  | { type: 'dump'; dump: Dump }
+  | { type: 'node-started'; node: string }
+  | { type: 'file-saved'; node: string; file: FileRecord }
+  | { type: 'node-finished'; node: string; record: NodeRecord };
+
+export interface CollectOptions extends Omit<DumpOptions, 'onEvent'>, ConnectionOptions {
+  /** The folder to collect into. It is made if need be, and other files in it are left alone. */
+  dir: string;
+  /** A path. @default `KUBE_SSH_KEY_PATH`, else `~/.ssh/id_rsa`, else the keys in ssh-agent */
+  privateKey?: string | undefined;
+  /** An OpenSSH known_hosts file. A host whose key is not in it is refused. @default any host key is accepted */
+  knownHosts?: string | undefined;
+  /** Only these nodes, by name or address. */
+  nodes?: string[] | undefined;
+  /** Only nodes of these kops instance groups. */
+  instanceGroups?: string[] | undefined;
+  /** Only nodes that have one of these roles. */
+  roles?: string[] | undefined;
+  /** The most nodes to attempt. Control-plane nodes count, but are never dropped. @default 500 */
+  maxNodes?: number | undefined;
+  /** How many nodes are worked on at once. @default 16 */
+  concurrency?: number | undefined;
+  /** The time for one node, from the start of its turn, and for one pod log. @default 60_000 */
+  nodeTimeoutMs?: number | undefined;
+  /** Only this much of the past, from journals and pod logs. @default all */
+  sinceMs?: number | undefined;
+  /** Keep only the last so many bytes of each log. @default no limit */
+  maxFileSize?: number | undefined;
+  /** If false, no Compute call is made, and only registered nodes are collected. @default true */
+  cloudResources?: boolean | undefined;
+  /** Also save Kubernetes objects and pod logs. @default false */
+  k8sResources?: boolean | undefined;
+  /** Only these namespaces' objects and pod logs. @default all */
+  namespaces?: string[] | undefined;
+  /** The time for all the Kubernetes objects and pod logs. @default 600_000 */
+  k8sTimeoutMs?: number | undefined;
+  /** The format of the Kubernetes lists. @default 'yaml' */
+  format?: DumpFormat | undefined;
+  onEvent?: ((event: CollectEvent) => void) | undefined;
+}

@@ -1,0 +1,78 @@
+import { Option } from 'commander';
+import { DEFAULTS, type CollectOptions } from '../collect/options.js';
+import { formatDuration } from '../support/duration.js';
+import type { Environment } from '../support/environment.js';
+import { durationFlag, integerFlag, listFlag, sizeFlag } from './flag-types.js';
+import { CONNECTION_FLAGS } from './ssh-flags.js';
+
+/** These have the same name and value as their options. */
+type SameName =
+  | ('privateKey' | 'knownHosts' | 'sshUser' | 'sshPort' | 'jumpHost' | 'proxyCommand' | 'iap')
+  | ('maxNodes' | 'concurrency' | 'maxFileSize' | 'cloudResources' | 'k8sResources');
+
+export interface CollectFlags extends Pick<CollectOptions, SameName> {
+  dir?: string;
+  strict?: boolean;
+  node?: string[];
+  instanceGroup?: string[];
+  role?: string[];
+  namespace?: string[];
+  nodeDumpTimeout?: number;
+  k8sTimeout?: number;
+  since?: number;
+}
+
+export const COLLECT_FLAGS = {
+  'Collecting logs (they are not redacted)': [
+    new Option('--dir <folder>', "also collect the nodes' logs into this folder"),
+    listFlag('--node', 'only these nodes, by name or address'),
+    listFlag('--instance-group', 'only the nodes of these instance groups'),
+    listFlag('--role', 'only the nodes that have one of these roles'),
+    integerFlag(
+      '--max-nodes',
+      `the most nodes to attempt; the control plane is never dropped (default: ${DEFAULTS.maxNodes})`,
+      0,
+    ),
+    integerFlag('--concurrency', `how many nodes to work on at once (default: ${DEFAULTS.concurrency})`, 1),
+    durationFlag(
+      '--node-dump-timeout',
+      `the time for one node, or one pod log (default: ${formatDuration(DEFAULTS.nodeTimeoutMs)})`,
+      { signed: true },
+    ),
+    durationFlag('--since', 'only this much of the past, from journals and pod logs'),
+    sizeFlag('--max-file-size', 'keep only the end of each log, such as 20M'),
+    new Option('--strict', 'exit 2 if anything could not be collected'),
+  ],
+  'Reaching the nodes, with --dir': [
+    new Option('--private-key <file>', 'the SSH key (default: $KUBE_SSH_KEY_PATH, else ~/.ssh/id_rsa, else ssh-agent)'),
+    new Option('--known-hosts <file>', 'refuse any host whose key is not in this file'),
+    ...CONNECTION_FLAGS,
+  ],
+  'Kubernetes, with --dir': [
+    new Option(
+      '--k8s-resources',
+      'also save objects and pod logs (default: on if $KOPS_TOOLBOX_DUMP_K8S_RESOURCES is set)',
+    ),
+    listFlag('--namespace', "only these namespaces' objects and pod logs"),
+    durationFlag(
+      '--k8s-timeout',
+      `the time for all objects and pod logs (default: ${formatDuration(DEFAULTS.k8sTimeoutMs)})`,
+    ),
+  ],
+};
+
+export function collectOptionsFrom(flags: CollectFlags, env: Environment): Omit<CollectOptions, 'dir'> {
+  const { nodeDumpTimeout = 0 } = flags;
+  return {
+    ...flags,
+    nodes: flags.node,
+    instanceGroups: flags.instanceGroup,
+    roles: flags.role,
+    namespaces: flags.namespace,
+    // As in kops, zero or less means the default.
+    nodeTimeoutMs: nodeDumpTimeout > 0 ? Math.ceil(nodeDumpTimeout) : undefined,
+    k8sTimeoutMs: flags.k8sTimeout || undefined,
+    sinceMs: flags.since,
+    k8sResources: flags.k8sResources ?? Boolean(env.KOPS_TOOLBOX_DUMP_K8S_RESOURCES),
+  };
+}
