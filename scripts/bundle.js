@@ -1,6 +1,6 @@
 // Bundles the commands over tsc's output. Node spends about 0.1 s finding and compiling the hundred-odd small
 // files that a dump needs before its first request. The library is left as tsc wrote it.
-import { readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { chmodSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { build } from 'esbuild';
 
 /** Needed by every command. All other packages load on demand, from node_modules. */
@@ -25,6 +25,8 @@ const { metafile } = await build({
   },
   metafile: true,
 });
+
+for (const file of Object.values(bin)) chmodSync(file, 0o755);
 
 const folders = new Set(Object.keys(metafile.inputs).flatMap((path) => path.match(/^.*node_modules\/[^/]+/) ?? []));
 const licences = [...folders].map((folder) => {

@@ -41,7 +41,11 @@ export const CLUSTER_FLAGS = {
 };
 
 /** `--timeout` is not passed on: the signal carries it, so that it covers the output too. */
-export function dumpOptionsFrom(flags: ClusterFlags, [argument]: string[], { env, signal, emit }: Io): DumpOptions {
+export function dumpOptionsFrom(
+  flags: ClusterFlags,
+  [argument]: string[],
+  { env, signal, emit }: Pick<Io, 'env'> & Partial<Io>,
+): DumpOptions {
   const { state, config, project, region, redact, allowPartial, transport, record, replay } = flags;
   // A recording knows its cluster, so the environment has no say in a replay.
   const named = flags.name || (replay ? undefined : env.KOPS_CLUSTER_NAME);

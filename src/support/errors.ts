@@ -29,7 +29,9 @@ export type ErrorCode =
   | 'DUMP_INVALID'
   | 'PUBLIC_KEY_INVALID'
   | 'PRIVATE_KEY_INVALID'
-  | 'KNOWN_HOSTS_INVALID';
+  | 'KNOWN_HOSTS_INVALID'
+  | 'SHIM_CONFIG_INVALID'
+  | 'KOPS_NOT_FOUND';
 
 /** An expected failure. The message names the cause, and both it and the hint are safe to print. */
 export class DumpError extends Error {

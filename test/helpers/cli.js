@@ -48,3 +48,13 @@ export async function until(condition) {
     await sleep(20);
   }
 }
+
+export function untilGone(pid) {
+  return until(() => {
+    try {
+      return !process.kill(pid, 0);
+    } catch {
+      return true;
+    }
+  });
+}

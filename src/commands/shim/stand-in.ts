@@ -1,0 +1,64 @@
+import { withRun } from '../../dump/run.js';
+import { hasCode, messageOf } from '../../support/errors.js';
+import { dumpOptionsFrom } from '../cluster-flags.js';
+import { EXIT } from '../command.js';
+import { command as dump, type DumpFlags } from '../dump.js';
+import { splitCommand } from '../kops-syntax.js';
+import { main } from '../main.js';
+import { parseFlags, type Parsed } from '../parse-flags.js';
+import { Reporter } from '../reporter.js';
+import { invalidConfig, loadShimConfig, type ShimConfig } from './config.js';
+import { handToKops } from './real-kops.js';
+
+/** A store that stays down is reported by the dump itself, with its usual patience. */
+const LOOKUP_MS = 10_000;
+
+/** Stands where `kops` stood: `toolbox dump` for a GCE cluster is ours, and all else goes to the real kops. */
+export async function standInForKops(argv: readonly string[]): Promise<never> {
+  try {
+    const config = await loadShimConfig(process.env);
+    const { words, rest } = splitCommand(argv, ['dump']);
+    const command = words.join(' ');
+    const isOurs = command === 'toolbox dump' && (await isGceDump(rest, config));
+    return await (isOurs ? main(['dump', ...config.flags, ...rest]) : handToKops(argv, command, config));
+  } catch (error) {
+    const reporter = new Reporter();
+    reporter.showError(error);
+    await reporter.close();
+    process.exit(EXIT.error);
+  }
+}
+
+async function isGceDump(argv: string[], config: ShimConfig): Promise<boolean> {
+  checkExtraFlags(config);
+  let parsed: Parsed;
+  try {
+    parsed = parseFlags('dump', dump, [...config.flags, ...argv]);
+  } catch (error) {
+    // It may be a flag of a newer kops.
+    process.stderr.write(`kops-gce-shim: leaving this dump to kops. ${messageOf(error)}\n`);
+    return false;
+  }
+  if (parsed.flags.help) return false;
+  try {
+    const { name, state, config, project, region, replay } = dumpOptionsFrom(parsed.flags as DumpFlags, parsed.args, {
+      env: process.env,
+    });
+    const timeoutMs = Math.min(parsed.flags.timeout || LOOKUP_MS, LOOKUP_MS);
+    return (
+      Boolean(replay) ||
+      (await withRun({ name, state, config, project, region, timeoutMs }, () => Promise.resolve(true)))
+    );
+  } catch (error) {
+    return !hasCode(error, 'CLUSTER_NOT_GCE', 'STATE_STORE_UNSUPPORTED', 'CLUSTER_CONFIG_INVALID');
+  }
+}
+
+function checkExtraFlags({ path, flags }: ShimConfig): void {
+  try {
+    const [stray] = parseFlags('dump', dump, flags).args;
+    if (stray !== undefined) throw new Error(`"${stray}" is not a flag`);
+  } catch (error) {
+    throw invalidConfig(path, messageOf(error).replace(/\.$/, ''));
+  }
+}

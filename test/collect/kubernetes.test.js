@@ -1,0 +1,339 @@
+import assert from 'node:assert/strict';
+import { join } from 'node:path';
+import { describe, test } from 'node:test';
+import YAML from 'yaml';
+import { collectLogs } from '../../dist/index.js';
+import { untilGone } from '../helpers/cli.js';
+import { filesUnder, read, temporaryFolder, writeFiles } from '../helpers/files.js';
+import { newKey } from '../helpers/keys.js';
+import { object, pod, refuse, startKube } from '../helpers/kube-server.js';
+import { selfSigned } from '../helpers/servers.js';
+
+const OBJECTS = {
+  configmaps: [object('shop/a', { data: { on: 'yes', text: 'a\n\n' } }), object('shop/b'), object('shop/c')],
+  pods: [pod('shop/restarted'), pod('shop/web', 'n2')],
+};
+
+async function collect(t, objects, kubeOptions, options, prepare) {
+  const kube = await startKube(t, 'a', { ...OBJECTS, ...objects }, kubeOptions);
+  const home = temporaryFolder(t, { '.ssh/id_rsa': newKey().private });
+  const env = { HOME: home, PATH: process.env.PATH, KUBECONFIG: kube.KUBECONFIG, ...prepare?.(kube) };
+  const cluster = { name: 'a', project: 'p', region: 'r', cloudResources: false, k8sResources: true };
+  const { manifest, failures } = await collectLogs({ ...cluster, env, dir: '~/out', ...options });
+  const files = filesUnder(join(home, 'out')).flatMap((path) => /^cluster-info\/(.*)/.exec(path)?.[1] ?? []);
+  const text = (path) => read(home, 'out/cluster-info', path);
+  const problems = manifest.kubernetes.problems.map(({ part, status }) => `${status} ${part}`).sort();
+  const everything = [...files.map(text), read(home, 'out/manifest.json')].join('\n');
+  return {
+    ...kube,
+    manifest,
+    failures,
+    problems,
+    files,
+    text,
+    everything,
+    list: (path) => YAML.parse(text(path), { version: '1.1' }),
+  };
+}
+
+const names = ({ items }) => items.map(({ metadata }) => metadata.name);
+const when = (pattern, answer) => ({
+  intercept: (call, response) => pattern.test(call.path) && answer(response, call),
+});
+const LISTS = ['apps.deployments', 'configmaps', 'pods', 'secrets'];
+
+describe('the layout', { concurrency: 3 }, () => {
+  for (const format of ['yaml', 'json']) {
+    test(`is kops', in ${format}, from paged lists across all namespaces`, async (t) => {
+      const { files, list, text, calls, failures, manifest } = await collect(t, {}, { pageSize: 2 }, { format });
+      const lists = [
+        'apps.widgets',
+        'namespaces',
+        'nodes',
+        ...['default', 'shop'].flatMap((namespace) => LISTS.map((name) => `${namespace}/${name}`)),
+      ];
+      const logs = ['shop/restarted/app.log', 'shop/restarted/app.previous.log', 'shop/web/app.log'];
+      assert.deepEqual(files, [...lists.map((name) => `${name}.${format}`), ...logs].sort());
+      const configMaps = list(`shop/configmaps.${format}`);
+      assert.deepEqual([configMaps.kind, names(configMaps)], ['ConfigMapList', ['a', 'b', 'c']]);
+      assert.deepEqual(configMaps.items[0], {
+        apiVersion: 'v1',
+        kind: 'ConfigMap',
+        metadata: { name: 'a', namespace: 'shop' },
+        data: OBJECTS.configmaps[0].data,
+      });
+      assert.deepEqual(list(`shop/apps.deployments.${format}`), {
+        apiVersion: 'apps/v1',
+        items: [],
+        kind: 'DeploymentList',
+        metadata: { resourceVersion: '7' },
+      });
+      if (format === 'json') for (const name of lists) JSON.parse(text(`${name}.json`));
+      assert.deepEqual(
+        [text(logs[1]), failures, manifest.kubernetes],
+        ['previous log of restarted\n', [], { lists: 11, logs: 3, problems: [] }],
+      );
+      assert.ok(calls.every(({ method, path }) => method === 'GET' && !/namespaces\/.*s$/.test(path)));
+    });
+  }
+
+  test('is narrowed by namespace, age and size', async (t) => {
+    const { files, text, calls, problems } = await collect(
+      t,
+      {},
+      {},
+      { namespaces: ['shop', 'typo'], sinceMs: 90_000, maxFileSize: 4 },
+    );
+    assert.deepEqual([files.some((path) => /^(default|typo)/.test(path)), text('shop/web/app.log')], [false, 'web\n']);
+    assert.equal(calls.find(({ path }) => path.endsWith('/log')).query.get('sinceSeconds'), '90');
+    assert.deepEqual(problems, ['failed --namespace typo', 'trimmed logs from n1', 'trimmed logs from n2']);
+  });
+
+  test('holds whatever names the server gives', async (t) => {
+    const pods = [
+      { metadata: { name: '../../x', namespace: '..' }, spec: { nodeName: 'n', containers: [{ name: '/etc/y' }] } },
+    ];
+    const { files } = await collect(
+      t,
+      { pods },
+      when(/log$/, (response) => response.end('log')),
+    );
+    assert.ok(files.includes('_../pods.yaml') && files.includes('_../_..%2f..%2fx/_%2fetc%2fy.log'), files.join());
+  });
+});
+
+describe('secrets', { concurrency: 3 }, () => {
+  const [plain, old] = ['canary-password', btoa('canary-before')];
+  const data = { password: btoa(plain) };
+  const applied = (fields) => ({ 'kubectl.kubernetes.io/last-applied-configuration': JSON.stringify(fields) });
+  const env = [
+    { name: 'A', value: 'env-value' },
+    { name: 'B', valueFrom: { secretKeyRef: { name: 'db' } } },
+  ];
+  const embedded = { kind: 'Secret', stringData: { password: plain } };
+  const objects = {
+    secrets: [
+      object('shop/db', {
+        data,
+        metadata: {
+          labels: { copy: plain, app: 'db' },
+          annotations: { ...applied({ data: { password: old } }), note: `is ${plain}`, team: 'shop' },
+        },
+      }),
+    ],
+    widgets: [object('w', { spec: { manifests: [embedded] }, metadata: { annotations: applied({ spec: embedded }) } })],
+    deployments: [
+      object('shop/d', {
+        spec: { template: { spec: { initContainers: [{ env }] } } },
+        metadata: { annotations: applied({ env }) },
+      }),
+    ],
+  };
+
+  test('reach no file by any field', async (t) => {
+    const { everything, list } = await collect(t, objects);
+    for (const value of [plain, old, data.password, 'kube-token']) assert.ok(!everything.includes(value), value);
+    const [secret] = list('shop/secrets.yaml').items;
+    assert.deepEqual(
+      [secret.data, secret.metadata.labels.app, secret.metadata.annotations.team],
+      [{ password: 'REDACTED' }, 'db', 'shop'],
+    );
+    assert.match(everything, /env-value/);
+  });
+
+  test('include env values, with redact', async (t) => {
+    const { everything, list } = await collect(t, objects, {}, { redact: true });
+    assert.doesNotMatch(everything, /env-value/);
+    assert.deepEqual(list('shop/apps.deployments.yaml').items[0].spec.template.spec.initContainers[0].env, [
+      { name: 'A', value: 'REDACTED' },
+      env[1],
+    ]);
+  });
+
+  test('are not quoted from a reply that is garbled', async (t) => {
+    const { everything, problems } = await collect(
+      t,
+      {},
+      when(/secrets$/, (response) => response.end(`{"items": [${plain}`)),
+    );
+    assert.deepEqual([everything.includes('canary'), problems], [false, ['failed list secrets']]);
+  });
+});
+
+describe('a fault costs only its own part', { concurrency: 4 }, () => {
+  test('a list that is forbidden across namespaces is made one at a time', async (t) => {
+    const { files, list, manifest } = await collect(
+      t,
+      {},
+      when(/(v1|default)\/configmaps$/, (response) => refuse(response, 403)),
+    );
+    assert.deepEqual(
+      [names(list('shop/configmaps.yaml')).length, files.includes('default/configmaps.yaml')],
+      [3, false],
+    );
+    assert.deepEqual(manifest.kubernetes.problems, [
+      {
+        part: 'list configmaps',
+        status: 'failed',
+        reason: 'HTTP 403: refused with 403',
+        paths: ['default/configmaps.yaml'],
+      },
+    ]);
+  });
+
+  test('a broken API group', async (t) => {
+    const { files, problems } = await collect(
+      t,
+      {},
+      when(/^\/apis\/apps\/v1beta1$/, (response) => refuse(response, 503)),
+    );
+    assert.deepEqual(
+      [problems, files.includes('shop/apps.deployments.yaml')],
+      [['failed discovery of /apis/apps/v1beta1'], true],
+    );
+  });
+
+  for (const [name, answer] of Object.entries({
+    'an expired continue token': (response) => refuse(response, 410),
+    'an expired token with a replacement': (response) => refuse(response, 410, { metadata: { continue: '2' } }),
+    'a 429': (response) => refuse(response, 429, {}, { 'retry-after': '1' }),
+  })) {
+    test(name, async (t) => {
+      let faults = 1;
+      const faulty = when(
+        /configmaps$/,
+        (response, { query }) => query.get('continue') === '2' && faults-- > 0 && answer(response),
+      );
+      const { list, problems, failures } = await collect(t, {}, { ...faulty, pageSize: 1 });
+      assert.deepEqual(
+        [names(list('shop/configmaps.yaml')), problems, failures],
+        [['a', 'b', 'c'], ['recovered list configmaps'], []],
+      );
+    });
+  }
+
+  test('a list that breaks off says so, and leaves no false empty list', async (t) => {
+    const faulty = when(/configmaps$/, (response, { query }) => query.has('continue') && refuse(response, 500));
+    const { list, files, problems } = await collect(t, {}, { ...faulty, pageSize: 1 });
+    const { items, metadata } = list('shop/configmaps.yaml');
+    assert.deepEqual(
+      [items.length, Boolean(metadata.continue), files.includes('default/configmaps.yaml'), problems],
+      [1, true, false, ['failed list configmaps']],
+    );
+  });
+
+  for (const [name, answer] of Object.entries({ refuses: (response) => refuse(response, 500), hangs: () => true })) {
+    test(`a kubelet that ${name} is soon given up on`, async (t) => {
+      const pods = [...Array.from({ length: 50 }, (_, index) => pod(`shop/lost-${index}`, 'dead')), pod('shop/web')];
+      const { files, calls, manifest } = await collect(t, { pods }, when(/lost-.*log$/, answer), {
+        requestTimeoutMs: 3000,
+      });
+      assert.deepEqual(
+        [
+          files.includes('shop/web/app.log'),
+          manifest.kubernetes.problems.map(({ part, paths }) => [part, paths.length]),
+        ],
+        [true, [['logs from dead', 100]]],
+      );
+      assert.ok(calls.filter(({ path }) => path.includes('lost-')).length < 20);
+    });
+  }
+
+  test('a log that stalls keeps what came', async (t) => {
+    const { text, problems } = await collect(
+      t,
+      {},
+      when(/web\/log$/, (response) => (response.write('begun'), true)),
+      { requestTimeoutMs: 3000 },
+    );
+    assert.deepEqual([text('shop/web/app.log'), problems], ['begun', ['failed logs from n2']]);
+  });
+
+  test('a server that falls silent is not waited for again and again', async (t) => {
+    const pods = Array.from({ length: 300 }, (_, index) => pod(`shop/p${index}`, `n${index}`));
+    const { calls, manifest } = await collect(
+      t,
+      { pods },
+      when(/log$|version$/, () => true),
+      { requestTimeoutMs: 3000 },
+    );
+    assert.ok(calls.length < 100);
+    assert.match(manifest.kubernetes.problems.at(-1).reason, /the API server has stopped answering/);
+  });
+
+  test('the stage has a deadline', async (t) => {
+    const { failures } = await collect(
+      t,
+      {},
+      when(/^\/apis$/, () => true),
+      { k8sTimeoutMs: 500 },
+    );
+    assert.match(failures[0].reason, /--k8s-timeout ran out/);
+  });
+});
+
+describe('the kubeconfig', { concurrency: 3 }, () => {
+  const tokens = ({ calls }) => [...new Set(calls.map(({ authorization }) => authorization))];
+
+  test('is merged as kubectl does, with paths relative to their own file', async (t) => {
+    const split = ({ config, folder }) => {
+      const wrong = { users: [{ name: 'u', user: { token: 'shadowed' } }], 'current-context': 'other' };
+      writeFiles(folder, {
+        'a/config': JSON.stringify({ users: [{ name: 'u', user: { tokenFile: 'token' } }] }),
+        'a/token': 'from-file\n',
+        b: JSON.stringify({ ...config, ...wrong }),
+      });
+      return { KUBECONFIG: ['gone', 'a/config', 'b'].map((path) => join(folder, path)).join(':') };
+    };
+    assert.deepEqual(tokens(await collect(t, {}, {}, {}, split)), ['Bearer from-file']);
+  });
+
+  test('may have a client certificate', async (t) => {
+    const { cert, key } = await selfSigned(['admin']);
+    const user = { 'client-certificate-data': btoa(cert), 'client-key-data': btoa(key) };
+    assert.deepEqual((await collect(t, {}, { clientCa: cert, user })).failures, []);
+  });
+
+  const plugin =
+    (body) =>
+    ({ folder }) =>
+      writeFiles(folder, { plugin: `#!/bin/sh\ncd ${folder}\n${body}` });
+  const user = {
+    exec: {
+      apiVersion: 'client.authentication.k8s.io/v1',
+      command: './plugin',
+      env: [{ name: 'PREFIX', value: 'exec' }],
+    },
+  };
+
+  test('may have an exec plugin, which is run again only when its token is refused', async (t) => {
+    const issue = plugin(
+      `[ -n "$KUBERNETES_EXEC_INFO" ] && echo >> runs && echo "{\\"status\\": {\\"token\\": \\"$PREFIX-$(grep -c '' runs)\\"}}"`,
+    );
+    const expiring = when(
+      /pods$/,
+      (response, { authorization }) => authorization.endsWith('1') && refuse(response, 401),
+    );
+    const result = await collect(t, {}, { user, ...expiring }, {}, issue);
+    assert.deepEqual([tokens(result), result.failures], [['Bearer exec-1', 'Bearer exec-2'], []]);
+  });
+
+  test('a plugin that hangs is stopped, and one that prints junk is not quoted', async (t) => {
+    const { folder, failures } = await collect(
+      t,
+      {},
+      { user },
+      { requestTimeoutMs: 1000 },
+      plugin('echo $$ > pid; exec sleep 600'),
+    );
+    assert.ok(failures.length > 0);
+    await untilGone(Number(read(folder, 'pid')));
+    const junk = await collect(t, {}, { user }, {}, plugin('echo canary'));
+    assert.match(junk.failures[0].reason, /printed no credential/);
+    assert.doesNotMatch(junk.everything, /canary/);
+  });
+
+  test('without the context, the stage is one failure', async (t) => {
+    assert.deepEqual((await collect(t, {}, {}, { name: 'b' })).problems, ['failed all objects and logs']);
+  });
+});

@@ -1,0 +1,74 @@
+// A pretend node: a folder that stands for its disk, and a shell in which its commands really run.
+import { join } from 'node:path';
+import { temporaryFolder } from './files.js';
+
+const echo = (name) => `#!/bin/sh\necho "${name} $*"\n`;
+
+const PROGRAMS = {
+  ...Object.fromEntries(
+    ['journalctl', 'iptables', 'nft', 'ip', 'ss', 'sysctl', 'kubectl', 'nsenter'].map((name) => [
+      `bin/${name}`,
+      echo(name),
+    ]),
+  ),
+  'bin/sudo': '#!/bin/sh\n[ "$1" = -n ] || exec sleep 600\nshift\nexec "$@"\n',
+  'bin/pgrep': '#!/bin/sh\necho 7\n',
+  'bin/conntrack': '#!/bin/sh\necho "tcp dport=179"; echo "tcp dport=1790"\n',
+  'bin/systemctl':
+    "#!/bin/sh\necho '● kubelet.service loaded failed failed'\necho '  containerd.service loaded active running'\necho '  x.service a docker.service b'\n",
+  // These three see the folder as the root of the disk.
+  'bin/cat': '#!/bin/sh\nPATH=/usr/bin:/bin; exec cat "$NODE_ROOT$1"\n',
+  'bin/tail': '#!/bin/sh\nPATH=/usr/bin:/bin; exec tail "$1" "$2" "$NODE_ROOT$3"\n',
+  'bin/find': `#!/bin/sh\nPATH=/usr/bin:/bin; exec find "$NODE_ROOT$1" "$2" "$3" "$4" "$(printf %s "$5" | sed "s|%p|$1/%P|")"\n`,
+};
+
+export const BINARY = Buffer.from([0x1f, 0x8b, 0xff, 0, 13, 10, 0x80]);
+
+const DISK = {
+  'etc/hosts': 'hosts\n',
+  'etc/containerd/config.toml': 'version = 3\n',
+  'etc/containerd/certs.d/a/hosts.toml': 'mirror\n',
+  'etc/containerd/certs.d/a/client.key': 'not wanted\n',
+  'var/lib/kubelet/kubelet.conf': 'conf\n',
+  'var/log/auth.log': 'not wanted\n',
+  'var/log/kern.log': 'the file\n',
+  'var/log/etcd.log.1.gz': BINARY,
+  "var/log/etcd.log.it's $(odd)": 'odd\n',
+  'var/log/aws-routed-eni/ipamd.log': 'nested\n',
+};
+
+/** Every file that such a node gives, but for the serial console. */
+export const NODE_FILES = [
+  ...[
+    'aws-routed-eni_ipamd.log',
+    'containerd.log',
+    'containerd/certs.d/a/hosts.toml',
+    'containerd/config.toml',
+    'dns-controller.log',
+  ],
+  ...[
+    'etcd.log.1.gz',
+    "etcd.log.it's $(odd)",
+    'etchosts',
+    'external-dns.log',
+    'ip-link.log',
+    'ip-routes.log',
+    'ip-rules.log',
+  ],
+  ...[
+    'iptables-filter.log',
+    'iptables-nat.log',
+    'journal.log',
+    'kern.journal.log',
+    'kern.log',
+    'kops-channels.log',
+    'kubelet.conf',
+  ],
+  ...['kubelet.log', 'modules', 'netstat.log', 'nftables-ruleset.log', 'sysctls'],
+];
+
+/** `files` add to the disk, or replace its programs. `env` is for the shell. */
+export function nodeShell(t, files = {}) {
+  const root = temporaryFolder(t, { ...PROGRAMS, ...DISK, ...files });
+  return { root, env: { NODE_ROOT: root, PATH: `${join(root, 'bin')}:/usr/bin:/bin` } };
+}
