@@ -18,7 +18,4 @@ export const ISOLATED_ENV = {
   METADATA_SERVER_DETECTION: 'none',
 };
 
-/** For npm alone, which needs its own configuration and cache. */
-export const REAL_HOME = (process.env.TEST_REAL_HOME ??= process.env.HOME);
-
 Object.assign(process.env, ISOLATED_ENV);
