@@ -56,8 +56,8 @@ async function readSavedDump(from: string, io: Io): Promise<Dump> {
 
 /** A YAML dump's resources are nearly all of it, and would take a minute to parse for a large cluster. */
 function withoutResources(text: string): string {
-  const start = text.search(/(?<=^|\n)resources:\r?\n/);
+  const start = text.search(/(?<=^|[\r\n])resources:[\r\n]/);
   if (start < 0) return text;
-  const length = text.slice(start).search(/\n[a-z]/i);
+  const length = text.slice(start).search(/[\r\n][a-z]/i);
   return `${text.slice(0, start)}resources: []${length < 0 ? '' : text.slice(start + length)}`;
 }

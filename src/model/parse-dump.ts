@@ -5,6 +5,9 @@ import { parseYaml } from '../support/parse-yaml.js';
 import { schemaProblem } from '../support/schema.js';
 import type { Dump } from './dump.js';
 
+/** No JSON string spans lines, so in JSON such a line can only be a note that someone added. */
+const COMMENT_LINE = /(?:^|\n)[ \t]*(?:\/\/|#)[^\n]*/g;
+
 const text = v.optional(v.string());
 const texts = v.optional(v.array(v.string()));
 
@@ -24,7 +27,7 @@ const DumpSchema = v.object({
  */
 export function parseDump(source: string): Dump {
   const body = source.replace(/^\ufeff/, '');
-  const data = parseJson(body) ?? parseYaml(body, invalid);
+  const data = parseJson(body.replace(COMMENT_LINE, '')) ?? parseYaml(body, invalid);
   if (data === undefined) throw invalid('it is empty');
   if (!isRecord(data)) throw invalid('it is not a mapping');
   const keys = Object.keys(data);

@@ -5,7 +5,8 @@ import { parseAllDocuments } from 'yaml';
  * `invalid` gets the problem and its place but none of the text, which may hold secrets.
  */
 export function parseYaml(text: string, invalid: (problem: string) => Error): unknown {
-  for (const document of parseAllDocuments(text, { merge: true, logLevel: 'silent' })) {
+  // YAML counts a lone CR as a line break, and the parser does not.
+  for (const document of parseAllDocuments(text.replace(/\r(?!\n)/g, '\n'), { merge: true, logLevel: 'silent' })) {
     const [error] = document.errors;
     if (error) {
       const kind = error.code.toLowerCase().replaceAll('_', ' ');

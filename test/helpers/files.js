@@ -41,6 +41,7 @@ export const filesUnder = (folder) =>
 export const SAVED_AS = {
   'a BOM': (text) => `\ufeff${text}`,
   CRLF: (text) => text.replaceAll('\n', '\r\n'),
+  CR: (text) => text.replaceAll('\n', '\r'),
   'UTF-16': (text) => Buffer.from(`\ufeff${text}`, 'utf16le'),
   'comments and blank lines': (text) => `# a note\n\n${text}\n\n# the end\n`,
 };

@@ -20,6 +20,12 @@ test("reads another cloud's dump, with keys that it does not know", () => {
   });
 });
 
+test('reads JSON to which someone added comment lines', () => {
+  assert.deepEqual(parseDump('// saved on Monday\n{\n  // the network\n  "vpc": {"id": "a//b"}\n}'), {
+    vpc: { id: 'a//b' },
+  });
+});
+
 for (const [text, problem] of [
   ['', /it is empty/],
   ['[1]', /not a mapping/],

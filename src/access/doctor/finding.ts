@@ -1,4 +1,4 @@
-/** The checks, in the order in which they are reported. docs/ssh.md describes each. */
+/** docs/commands.md describes each. */
 export type CheckId =
   | 'not-running'
   | 'never-created'

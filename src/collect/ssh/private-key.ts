@@ -17,7 +17,7 @@ export function parsePrivateKey(text: string): PrivateKey {
   if (body) return parseOpenSsh(Buffer.from(body, 'base64'));
   if (/BEGIN ENCRYPTED PRIVATE KEY|Proc-Type: 4,ENCRYPTED/.test(text)) return { kind: 'locked', publicKey: undefined };
   try {
-    return fromKeyObject(createPrivateKey(text.replace(/^[ \t]+|\r/gm, '')));
+    return fromKeyObject(createPrivateKey(text.replace(/\s*[\r\n]\s*/g, '\n').trim()));
   } catch {
     return { kind: 'invalid' };
   }

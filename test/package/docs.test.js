@@ -1,0 +1,48 @@
+import assert from 'node:assert/strict';
+import { existsSync, readdirSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { test } from 'node:test';
+import { cli, run, succeeds } from '../helpers/cli.js';
+import { read, ROOT } from '../helpers/files.js';
+
+const PAGES = ['README.md', ...readdirSync(join(ROOT, 'docs')).map((name) => `docs/${name}`)];
+const quoted = (text, pattern) => [...text.matchAll(pattern)].map(([, word]) => word).sort();
+
+test('the errors page lists exactly the error codes', () => {
+  const table = read(ROOT, 'docs/errors.md').split('## Error codes')[1].split('## Retries')[0];
+  assert.deepEqual(quoted(table, /`([A-Z_]+)`/g), quoted(read(ROOT, 'src/support/errors.ts'), /\| '([A-Z_]+)'/g));
+});
+
+test('the library page names every export, and there are no others', async () => {
+  const exported = Object.keys(await import('../../dist/index.js'));
+  assert.deepEqual(
+    exported.filter((name) => !read(ROOT, 'docs/library.md').includes(`\`${name}`)),
+    [],
+  );
+  assert.deepEqual(Object.keys(await import('../../dist/model/index.js')), [
+    'DumpError',
+    'formatDump',
+    'parseDump',
+    'sshUsernameForImage',
+  ]);
+});
+
+test('links between pages lead somewhere', () => {
+  for (const page of PAGES) {
+    for (const [, file, anchor] of read(ROOT, page).matchAll(/]\(([^)#]*)(?:#([^)]+))?\)/g)) {
+      const target = file ? join(ROOT, dirname(page), file) : join(ROOT, page);
+      assert.ok(existsSync(target), `${page}: ${file}`);
+      const anchors = quoted(read(target), /^#+ (.*)/gm).map((heading) => heading.toLowerCase().replaceAll(' ', '-'));
+      assert.ok(!anchor || anchors.includes(anchor), `${page}: ${file}#${anchor}`);
+    }
+  }
+});
+
+test("the README's demo runs, and its doctor output is what the doctor prints", async () => {
+  const readme = read(ROOT, 'README.md');
+  const [, demo] = /^npm ci && (node .*)/m.exec(readme);
+  assert.match((await succeeds(run('sh', ['-c', demo], { cwd: ROOT }))).stdout, /^NAME /);
+  const [, args, shown] = /^\$ node dist\/cli.js (.*)\n([^]*?)```/m.exec(readme);
+  const { stdout } = await cli(args.split(' '), { cwd: ROOT });
+  for (const part of shown.split('...\n')) assert.ok(stdout.includes(part), part);
+});
