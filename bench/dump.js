@@ -34,11 +34,21 @@ const benchmark = (build) => async (t) => {
   return `YAML ${describe(yaml)} (${size} of output); JSON ${describe(json)}; floor ${floor.seconds.toFixed(2)} s`;
 };
 
+/** The YAML dump alone. */
+const single =
+  (build, ...flags) =>
+  async (t) => {
+    const { env } = await startCompute(t, build(), { latency: LATENCY_MS });
+    return describe((await race([() => measure([CLI, 'dump', ...flags], env)]))[0]);
+  };
+
 await runCases({
   '11 instances': benchmark(worlds['ha-private']),
   '499 instances': benchmark(() => largeCluster(498)),
   '4,999 instances': benchmark(() => largeCluster(4998)),
   '49,999 instances': benchmark(() => largeCluster(49_998)),
-  '50 among 5,000 others': benchmark(() => crowdedProject(5000)),
-  '50 among 20,000 others': benchmark(() => crowdedProject(20_000)),
+  '11 through the SDK': single(worlds['ha-private'], '--transport=sdk'),
+  '50 among 5,000 others': single(() => crowdedProject(5000)),
+  '50 among 20,000 others': single(() => crowdedProject(20_000)),
+  '50 among 60,000 others': single(() => crowdedProject(60_000)),
 });

@@ -1,8 +1,7 @@
 import { readFirewalls } from '../access/doctor/diagnose.js';
 import { examine } from '../access/doctor/examine.js';
+import { hasOpenGateway } from '../access/doctor/firewall.js';
 import type { Evidence } from '../access/doctor/verdict.js';
-import { hostOfMachine } from '../access/host.js';
-import { findGateways } from '../access/plan.js';
 import type { Run } from '../dump/run.js';
 import type { NodeStage } from './collect-nodes.js';
 import type { Settings } from './settings.js';
@@ -14,26 +13,26 @@ export function unreachableExplainer(
   settings: Settings,
   run: Run,
 ): NodeStage['explain'] {
-  let rules: Promise<Evidence['firewalls'] | undefined> | undefined;
-  const evidence = {
-    cluster: run.cluster,
-    project,
-    ourKeys: settings.identity.publicKeys,
-    privateKeyFile: undefined,
-    port: settings.sshPort,
-    hasGateway:
-      Boolean(settings.jumpHost || settings.proxyCommand) ||
-      findGateways(snapshot.machines.map(hostOfMachine)).length > 0,
+  const gather = async (): Promise<Evidence> => {
+    const firewalls = await briefly(readFirewalls(Promise.resolve(snapshot), run.compute), run);
+    const { identity, sshPort: port, jumpHost, proxyCommand } = settings;
+    const hasGateway = Boolean(jumpHost || proxyCommand) || hasOpenGateway(snapshot.machines, firewalls, port);
+    return {
+      cluster: run.cluster,
+      project,
+      firewalls,
+      port,
+      hasGateway,
+      ourKeys: identity.publicKeys,
+      privateKeyFile: undefined,
+    };
   };
+  let gathering: Promise<Evidence | undefined> | undefined;
   return async ({ machine }, serial) => {
-    if (!machine) return [];
     // Only an abort rejects here, and the run reports that itself.
-    const firewalls = await (rules ??= briefly(readFirewalls(Promise.resolve(snapshot), run.compute), run).catch(
-      () => undefined,
-    ));
-    if (!firewalls) return [];
-    const findings = examine({ machines: [{ ...machine, serial }], absentees: [] }, { ...evidence, firewalls });
-    return findings
+    const evidence = machine && (await (gathering ??= gather().catch(() => undefined)));
+    if (!machine || !evidence) return [];
+    return examine({ machines: [{ ...machine, consoles: serial ? [serial] : [] }], absentees: [] }, evidence)
       .filter(({ status }) => status === 'failed' || status === 'warning')
       .map(({ check, reason }) => `${check}: ${reason}`);
   };

@@ -1,9 +1,11 @@
 import { Option } from 'commander';
 import { lookUpSshUser } from '../access/kubetest2.js';
-import { dumpCluster } from '../dump/dump-cluster.js';
+import { summarise } from '../dump/build-dump.js';
+import { snapshotCluster } from '../dump/dump-cluster.js';
+import type { Snapshot } from '../dump/snapshot.js';
 import type { Dump } from '../model/dump.js';
 import { parseDump } from '../model/parse-dump.js';
-import { DumpError } from '../support/errors.js';
+import { DumpError, hasCode } from '../support/errors.js';
 import { readText } from '../support/files.js';
 import { printable, shellQuote } from '../support/text.js';
 import { CLUSTER_FLAGS, dumpOptionsFrom, type ClusterFlags } from './cluster-flags.js';
@@ -34,9 +36,9 @@ export const command: Command<Flags> = {
     let exitCode: number = EXIT.ok;
     const loadDump = async (): Promise<Dump> => {
       if (from) return readSavedDump(from, io);
-      const { dump, missing } = await dumpCluster(options);
-      if (missing.length > 0) exitCode = EXIT.incomplete;
-      return dump;
+      const snapshot = await snapshotCluster(options);
+      if (snapshot.gaps.length > 0) exitCode = EXIT.incomplete;
+      return usersIn(snapshot);
     };
     const user = await lookUpSshUser({ ...options, sshUser }, loadDump);
     if (user === undefined) return exitCode;
@@ -49,6 +51,13 @@ export const command: Command<Flags> = {
     return exitCode;
   },
 };
+
+/** A dump goes on when its disks cannot be listed. If an outage then leaves no user, the lookup has failed. */
+function usersIn({ machines }: Snapshot): Dump {
+  const outage = machines.map(({ disksError }) => disksError).find((error) => hasCode(error, 'API_UNAVAILABLE'));
+  if (outage && !machines.some(({ image }) => image)) throw outage;
+  return { instances: machines.map(summarise) };
+}
 
 async function readSavedDump(from: string, io: Io): Promise<Dump> {
   return parseDump(withoutResources(from === '-' ? await io.readStdin() : await readText(from, 'the dump')));

@@ -62,8 +62,8 @@ export function tolerates(tolerance: Tolerance, { error }: Gap): boolean {
 /** The error for a gap that is not tolerated. */
 export function errorForGap({ part, error }: Gap): DumpError {
   if (!hasCode(error, 'API_UNAVAILABLE') || !part.startsWith('zone ')) return error;
-  return new DumpError('ZONE_UNAVAILABLE', `The API for ${part} stayed down. ${error.message}`, {
-    hint: 'Pass --allow-partial to go on with the other zones, or raise --retry-for.',
+  return new DumpError('ZONE_UNAVAILABLE', `The API for ${part} stayed unavailable. ${error.message}`, {
+    hint: 'Pass --allow-partial to go on with the other zones, or raise --retry-for to outlast an outage or a quota.',
     cause: error,
   });
 }

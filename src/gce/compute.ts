@@ -1,5 +1,5 @@
 import pLimit, { type LimitFunction } from 'p-limit';
-import { digList, digText, isRecord } from '../support/collections.js';
+import { digList, digText } from '../support/collections.js';
 import { inBackground } from '../support/deadline.js';
 import { DumpError, hasCode } from '../support/errors.js';
 import { pageTokenGuard } from '../support/pages.js';
@@ -159,9 +159,7 @@ export function asValue(error: unknown): DumpError {
 }
 
 function validated(kind: Kind, reply: unknown): unknown {
-  if (!isRecord(reply)) throw garbledReply();
-  // An error envelope has none of a page's keys, so it would pass for an empty list.
-  const problem = 'error' in reply ? 'it holds an error' : schemaProblem(replySchema(kind), reply);
+  const problem = schemaProblem(replySchema(kind), reply);
   if (problem) throw garbledReply(problem);
   return reply;
 }

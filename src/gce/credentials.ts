@@ -110,7 +110,8 @@ function rethrowTokenFailure(error: unknown): never {
     throw new RequestFailure(`the token service answered HTTP ${status}`, { transient: true });
   }
   if (!answered && dig(error, 'config') && systemCode(error)) throw networkFailure(error);
-  const said = oauthError(dig(error, 'response', 'data')) || messageOf(error);
+  const bare = answered ? `HTTP ${status}, from the token service or from a proxy` : messageOf(error);
+  const said = oauthError(dig(error, 'response', 'data')) || bare;
   throw new DumpError('CREDENTIALS_REJECTED', `Cannot get an access token: ${excerpt(said)}`, { hint: HOW_TO_LOG_IN });
 }
 

@@ -1,22 +1,33 @@
-import { digList, digText, distinct, parseJson } from '../support/collections.js';
+import { digList, digText, distinct, isRecord, parseJson } from '../support/collections.js';
+import { formatDuration } from '../support/duration.js';
 import { DumpError } from '../support/errors.js';
-import { isTransientStatus, parseRetryAfter, RequestFailure } from '../support/request-failure.js';
+import { garbledReply, isTransientStatus, parseRetryAfter, RequestFailure } from '../support/request-failure.js';
 
 const RATE_LIMITS = ['rateLimitExceeded', 'userRateLimitExceeded', 'RATE_LIMIT_EXCEEDED'];
 
-/** Reads Google's error envelope. A body in any other form, such as a proxy's HTML page, is not shown. */
+/** Reads Google's error envelope, or Cloud Storage's XML. A body in any other form, such as a proxy's HTML page, is not shown. */
 export function failureFromReply(status: number, body: string, retryAfter?: string | null): RequestFailure {
   const envelope = parseJson(body);
   const entries = [...digList(envelope, 'error', 'errors'), ...digList(envelope, 'error', 'details')];
   const reasons = distinct(entries.map((entry) => digText(entry, 'reason')));
-  const message = digText(envelope, 'error', 'message');
+  const message = digText(envelope, 'error', 'message') ?? /<Message>([^<]+)</.exec(body)?.[1];
   const rateLimited = status === 403 && reasons.some((reason) => RATE_LIMITS.includes(reason));
-  return new RequestFailure(message ? `HTTP ${status}: ${message}` : `HTTP ${status}`, {
+  const retryAfterMs = parseRetryAfter(retryAfter);
+  const wait = retryAfterMs ? ` (it asks for a wait of ${formatDuration(retryAfterMs)})` : '';
+  return new RequestFailure(`HTTP ${status}${message ? `: ${message}` : ''}${wait}`, {
     status,
     reasons,
     transient: rateLimited || isTransientStatus(status),
-    retryAfterMs: parseRetryAfter(retryAfter),
+    retryAfterMs,
   });
+}
+
+/** The body of a 200. An error envelope has none of a page's keys, so it would pass for an empty list. */
+export function parseReply(body: Buffer): object {
+  const reply = parseJson(body.toString());
+  if (!isRecord(reply)) throw garbledReply('it is not a JSON object');
+  if ('error' in reply) throw garbledReply('it holds an error');
+  return reply;
 }
 
 export interface Attempted {
@@ -34,7 +45,7 @@ export function explainFailure(failure: RequestFailure, attempted: Attempted): D
   return new DumpError(code, `Cannot ${attempted.action}: ${failure.message}`, { hint, cause: failure });
 }
 
-function diagnose({ facts }: RequestFailure, attempted: Attempted): Pick<DumpError, 'code' | 'hint'> {
+function diagnose({ facts, message }: RequestFailure, attempted: Attempted): Pick<DumpError, 'code' | 'hint'> {
   const because = (...reasons: string[]): boolean => reasons.some((reason) => facts.reasons?.includes(reason));
   if (facts.transient) {
     const hint =
@@ -56,6 +67,10 @@ function diagnose({ facts }: RequestFailure, attempted: Attempted): Pick<DumpErr
   }
   if (because('ACCESS_TOKEN_SCOPE_INSUFFICIENT', 'insufficientPermissions')) {
     return { code: 'PERMISSION_DENIED', hint: 'Use credentials, or a VM, with the cloud-platform access scope.' };
+  }
+  if (message === 'HTTP 403') {
+    const hint = `The refusal is not in Google's form, so check HTTPS_PROXY first. Failing that, grant ${attempted.permission}.`;
+    return { code: 'PERMISSION_DENIED', hint };
   }
   if (facts.status === 403) {
     return {

@@ -2,7 +2,7 @@ import { bounded } from '../support/deadline.js';
 import { formatDuration } from '../support/duration.js';
 import { messageOf } from '../support/errors.js';
 import type { Emit } from '../support/events.js';
-import { factsOf, requestDeadline } from '../support/request-failure.js';
+import { factsOf, RequestFailure } from '../support/request-failure.js';
 import { retrying } from '../support/retry.js';
 import { printable } from '../support/text.js';
 
@@ -24,7 +24,8 @@ export interface Call<T> {
 
 /** Makes one call to Google, bounding each attempt and retrying passing faults. */
 export function callPatiently<T>({ action, attempt, limit = (run) => run() }: Call<T>, patience: Patience): Promise<T> {
-  const { signal, emit } = patience;
+  const { signal, emit, requestTimeoutMs: ms } = patience;
+  const timedOut = (): Error => new RequestFailure(`no full reply within ${formatDuration(ms)}`, { transient: true });
   const onRetry = (error: unknown, delayMs: number): void => {
     const cause = messageOf(error);
     emit({
@@ -35,7 +36,7 @@ export function callPatiently<T>({ action, attempt, limit = (run) => run() }: Ca
     });
   };
   const boundedAttempt = (): Promise<T> =>
-    bounded({ signal, deadline: requestDeadline(patience.requestTimeoutMs) }, (scoped) => {
+    bounded({ signal, deadline: { ms, reason: timedOut } }, (scoped) => {
       emit({ type: 'request', message: printable(`Asking to ${action}`) });
       return attempt(scoped);
     });

@@ -1,6 +1,6 @@
-import { parseJson } from '../support/collections.js';
 import { ENDPOINTS, pathOf, type ComputeApi } from './api.js';
 import type { GoogleClient } from './google-client.js';
+import { parseReply } from './google-errors.js';
 
 export function restSource(google: GoogleClient, endpoint: URL): ComputeApi {
   return {
@@ -10,7 +10,7 @@ export function restSource(google: GoogleClient, endpoint: URL): ComputeApi {
       url.searchParams.set('prettyPrint', 'false');
       if (fields) url.searchParams.set('fields', fields);
       if (request.pageToken) url.searchParams.set('pageToken', request.pageToken);
-      return parseJson((await google.fetch({ url, method }, signal)).toString());
+      return parseReply(await google.fetch({ url, method }, signal));
     },
   };
 }

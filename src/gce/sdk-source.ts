@@ -5,7 +5,7 @@ import { DumpError, systemCode } from '../support/errors.js';
 import { garbledReply, networkFailure, RequestFailure } from '../support/request-failure.js';
 import { ENDPOINTS, type ComputeApi, type ComputeRequest } from './api.js';
 import type { GoogleClient } from './google-client.js';
-import { failureFromReply } from './google-errors.js';
+import { failureFromReply, parseReply } from './google-errors.js';
 import type { Kind } from './resources.js';
 import type { SdkClients } from './sdk-clients.js';
 
@@ -63,7 +63,10 @@ function createClient(name: ClientName, google: GoogleClient, endpoint: URL): Cl
     getRequestHeaders: () => new Headers(),
     async fetch(address: string, { method }: { method: string }): Promise<Response> {
       const url = new URL(address.replace(/^.*?\/compute\/v1\//, ''), endpoint);
-      return new Response(await google.fetch({ url, method }, attemptSignal.getStore() ?? AbortSignal.abort()));
+      const body = await google.fetch({ url, method }, attemptSignal.getStore() ?? AbortSignal.abort());
+      // The SDK would decode any JSON at all as an empty page.
+      parseReply(body);
+      return new Response(body);
     },
   };
   return new Constructor({ auth });

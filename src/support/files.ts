@@ -1,6 +1,9 @@
-import { access, constants, readFile, rename, rm, stat, writeFile } from 'node:fs/promises';
+import { access, constants, lstat, readFile, rename, rm, writeFile } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
 import { DumpError, messageOf, systemCode } from './errors.js';
+
+/** PEM, JSON, or either of them in base64. */
+const LOOKS_LIKE_CONTENTS = /\n|PRIVATE KEY|^\W*{|^(ey|ewo|LS0t)[\w+/=]{20}|^.{400}/;
 
 /** Decodes text as editors and shells save it: UTF-8, or UTF-16 with a byte order mark. */
 export function decodeText(bytes: Uint8Array): string {
@@ -18,7 +21,7 @@ export async function readText(
     return decodeText(await readFile(path));
   } catch (cause) {
     // People pass a key's contents where its path belongs, and the message must not repeat them.
-    const shown = /\n|PRIVATE KEY/.test(path) ? "(given as a file's contents, not as its path)" : path;
+    const shown = LOOKS_LIKE_CONTENTS.test(path) ? "(given as a file's contents, not as its path)" : path;
     throw new DumpError('FILE_UNREADABLE', `Cannot read ${what} ${shown}: ${fileProblem(cause)}.`, {
       hint,
       cause: { code: systemCode(cause) },
@@ -35,12 +38,12 @@ export async function readTextIfPresent(path: string, what: string): Promise<str
   }
 }
 
-/** Fails now for a path where `replaceFile` would fail later, or would replace a device. */
+/** Fails now for a path where `replaceFile` would fail later, or would replace a link or a device. */
 export async function checkReplaceable(path: string): Promise<void> {
   try {
     await access(`${dirname(path)}/`, constants.W_OK);
-    const existing = await stat(path).catch(() => undefined);
-    if (existing && !existing.isFile()) throw new Error('it is not a regular file');
+    const existing = await lstat(path).catch(() => undefined);
+    if (existing && !existing.isFile()) throw new Error('it is a link, a folder or a device, and not a regular file');
   } catch (cause) {
     throw unwritable(path, cause);
   }
@@ -72,7 +75,7 @@ export function* batched(chunks: Iterable<string>): Generator<string> {
 
 export function unwritable(path: string, cause: unknown): DumpError {
   return new DumpError('FILE_UNWRITABLE', `Cannot write ${path}: ${fileProblem(cause)}.`, {
-    hint: 'Check that the folder exists, is writable and has free space.',
+    hint: 'Check the path, and that its folder exists, is writable and has free space.',
     cause,
   });
 }

@@ -1,4 +1,3 @@
-import { formatDuration } from './duration.js';
 import { DumpError, messageOf, systemCode } from './errors.js';
 import { excerpt } from './text.js';
 
@@ -45,10 +44,6 @@ export function networkFailure(error: unknown): Error {
 
 export function garbledReply(problem = 'it is not JSON'): RequestFailure {
   return new RequestFailure(`the reply is garbled: ${problem}`, { transient: true });
-}
-
-export function requestDeadline(ms: number): { ms: number; reason: () => RequestFailure } {
-  return { ms, reason: () => new RequestFailure(`no full reply within ${formatDuration(ms)}`, { transient: true }) };
 }
 
 /** The header holds either seconds or a date. */

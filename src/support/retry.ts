@@ -5,7 +5,7 @@ const LONGEST_DELAY_MS = 8000;
 
 export interface RetryPolicy {
   signal: AbortSignal;
-  /** For how long after the first attempt began this error is worth another. Zero means never. */
+  /** For how long after the first failure this error is worth another. Zero means never. */
   patienceMs: (error: unknown) => number;
   /** The wait that the server asked for, if any. */
   retryAfterMs?: (error: unknown) => number | undefined;
@@ -14,13 +14,14 @@ export interface RetryPolicy {
 
 /** Repeats `attempt` with jittered exponential backoff, and throws its last error when patience runs out. */
 export async function retrying<T>(policy: RetryPolicy, attempt: () => Promise<T>): Promise<T> {
-  const started = performance.now();
+  let firstFailure: number | undefined;
   for (let ceilingMs = FIRST_DELAY_MS; ; ceilingMs = Math.min(ceilingMs * 2, LONGEST_DELAY_MS)) {
     try {
       return await attempt();
     } catch (error) {
       policy.signal.throwIfAborted();
-      const leftMs = policy.patienceMs(error) - (performance.now() - started);
+      firstFailure ??= performance.now();
+      const leftMs = policy.patienceMs(error) - (performance.now() - firstFailure);
       const askedMs = policy.retryAfterMs?.(error) ?? 0;
       if (leftMs <= askedMs) throw error;
       // The last wait is cut to what is left, so that the final attempt falls at the very end.

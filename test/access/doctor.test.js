@@ -155,6 +155,40 @@ test("a Shared VPC's firewall is unknown", async (t) => {
   assert.deepEqual(problems(await examine(t, { change })), ['unknown firewall 1']);
 });
 
+test('the sampled consoles speak for their group', async (t) => {
+  const failing =
+    (count) =>
+    ({ world, workers }) => {
+      const names = workers.map(({ instance }) => instance.name).sort();
+      for (const name of names.slice(0, count)) world.serial[name] = 'Error creating user: no';
+    };
+  assert.deepEqual(problems(await examine(t, { nodes: 9, change: failing(9) })), ['failed guest-agent 9']);
+  assert.deepEqual(problems(await examine(t, { nodes: 9, change: failing(1) })), [
+    'failed guest-agent 1',
+    'unknown guest-agent 7',
+  ]);
+  const denied = await examine(t, { nodes: 9, intercept: whenPath(/serialPort$/, forbidden) });
+  assert.deepEqual(
+    [problems(denied), denied.calls.filter(({ path }) => path.endsWith('serialPort')).length],
+    [['unknown guest-agent 10'], 3],
+  );
+});
+
+test('a bastion that the firewall shuts is no route', async (t) => {
+  const change = ({ world, net }) => {
+    world.group('bastions', { net, role: 'bastion' });
+    world.add(
+      'firewall',
+      'global/firewalls/shut',
+      deny({ network: net.network, targetTags: ['a-k8s-local-k8s-io-role-bastion'] }),
+    );
+  };
+  assert.deepEqual(problems(await examine(t, { external: false, change })), [
+    'failed firewall 1',
+    'warning no-route 3',
+  ]);
+});
+
 test('only the last boot counts, and a recording keeps no more of a console or a project than is needed', async (t) => {
   const [boot, failure] = ['[ 0.0] Linux version 6\r\n', 'agent: Error creating user: \u001b[2J no\r\n'];
   const change = ({ world, workers }) => {

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { describe, test } from 'node:test';
 import { controlPlaneTarget, dumpArguments, resolveSshUser, testEnvironment } from '../../dist/index.js';
 import { cli, refuses, run, succeeds } from '../helpers/cli.js';
-import { forbidden, startCompute, whenPath } from '../helpers/compute-server.js';
+import { FAULTS, forbidden, startCompute, whenPath } from '../helpers/compute-server.js';
 import { kopsText, recordingPath, SAVED_AS, temporaryFile } from '../helpers/files.js';
 
 const instances = [
@@ -65,6 +65,11 @@ describe('ssh-user', { concurrency: 2 }, () => {
     );
     assert.deepEqual(calls, []);
     await refuses(cli(['ssh-user'], { env }), /PERMISSION_DENIED/);
+  });
+
+  test('fails when an outage of the disks leaves no user', async (t) => {
+    const compute = await startCompute(t, 'minimal', { intercept: whenPath(/disks$/, FAULTS[503]) });
+    await refuses(cli(['ssh-user', '--retry-for=0'], compute), /API_UNAVAILABLE/);
   });
 
   test('warns, prints nothing and exits 0 for a dump without a user', async () => {

@@ -131,6 +131,16 @@ describe('credentials', { concurrency: 2 }, () => {
     );
   });
 
+  test('a credential that is given in place of its path is not repeated', async (t) => {
+    const google = await startGoogle(t);
+    const user = JSON.stringify({ type: 'authorized_user', refresh_token: 'SECRET' });
+    for (const value of [user, btoa(user)]) {
+      assert.ok(
+        !(await refuses(google.dump([], { GOOGLE_APPLICATION_CREDENTIALS: value }), /contents/)).includes(value),
+      );
+    }
+  });
+
   test('missing credentials name the ways to get some', async (t) => {
     const { env, calls } = await startCompute(t, 'minimal');
     await refuses(

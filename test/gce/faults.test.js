@@ -53,6 +53,7 @@ describe('retries', { concurrency: true }, () => {
       firstTries(1, (response) => googleError(response, 429, 'x', 'x', { 'retry-after': later })),
     );
     assert.deepEqual([error.code, tries], ['ZONE_UNAVAILABLE', 1]);
+    assert.match(error.message, /asks for a wait of/);
   });
 
   for (const [status, code] of [
@@ -75,14 +76,21 @@ describe('retries', { concurrency: true }, () => {
     'no reply': hang,
     'a body that stalls': (response) => response.writeHead(200).write('{"items": ['),
     'a page of the wrong shape': (response) => sendJson(response, 200, { items: [{ name: 5 }] }),
-    'an error sent as a success': (response) => sendJson(response, 200, { error: { code: 500 } }),
   })) {
     test(`${name} is tried again`, async (t) => {
-      const { dump, tries } = await dumpWith(t, firstTries(1, answer), { requestTimeoutMs: 1500 });
+      const { dump, tries } = await dumpWith(t, firstTries(1, answer), { requestTimeoutMs: 1500, retryForMs: 1000 });
       assert.deepEqual(dump, kopsData('minimal'));
       assert.ok(tries >= 2);
     });
   }
+
+  test("a 403 that is not in Google's form points at the proxy", async (t) => {
+    const { error } = await dumpWith(
+      t,
+      whenPath(INSTANCES, (response) => response.writeHead(403).end('<html>No</html>')),
+    );
+    assert.match(error.hint, /HTTPS_PROXY/);
+  });
 
   test('faults mixed at random leave the bytes unchanged', async (t) => {
     const bytes = ({ dump }) => [...formatDump(dump)].join('');

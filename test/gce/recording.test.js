@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { existsSync, readdirSync, statSync } from 'node:fs';
+import { existsSync, readdirSync, statSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { dumpCluster } from '../../dist/index.js';
@@ -46,7 +46,8 @@ test('a failed run leaves the file as it was', async (t) => {
 test('a path that cannot take a recording is refused before any request', async (t) => {
   const { env, calls } = await startCompute(t, 'minimal');
   const folder = temporaryFolder(t, { file: '' });
-  for (const record of [folder, join(folder, 'missing/r.json'), join(folder, 'file/r.json')]) {
+  symlinkSync('file', join(folder, 'link'));
+  for (const record of [folder, join(folder, 'link'), join(folder, 'missing/r.json'), join(folder, 'file/r.json')]) {
     await assert.rejects(dumpCluster({ env, record }), { code: 'FILE_UNWRITABLE' });
   }
   assert.deepEqual([calls, existsSync(join(folder, 'missing'))], [[], false]);

@@ -55,6 +55,8 @@ for (const [source, dumpFrom] of Object.entries(LIVE)) {
     });
 
     for (const [name, fault] of Object.entries(FAULTS)) {
+      // A user's own client decodes such a reply as an empty page before we see it.
+      if (source.includes('own') && name.includes('as a success')) continue;
       test(`retries ${name}`, async (t) => {
         const intercept = (call, response) => call.attempt === 1 && (fault(response), true);
         assert.deepEqual((await dumpFrom(t, 'minimal', { intercept })).dump, kopsData('minimal'));

@@ -25,6 +25,7 @@ export const FAULTS = {
   'an HTML 502': (response) => response.writeHead(502).end('<html>Bad gateway</html>'),
   'an HTML 200': (response) => response.end('<html>Sign in to the Wi-Fi</html>'),
   'an empty 200': (response) => response.end(),
+  'an error sent as a success': (response) => sendJson(response, 200, { error: { code: 500 } }),
   'a reset': (response) => response.socket.resetAndDestroy(),
   'a cut body': (response) =>
     response.writeHead(200, { 'content-length': 999 }).write('{"items": [', () => response.destroy()),

@@ -9,15 +9,14 @@ import { linkPath } from '../../gce/links.js';
 import type { Firewall } from '../../gce/resources.js';
 import { inBackground } from '../../support/deadline.js';
 import { environmentOf } from '../../support/environment.js';
-import { hostOfMachine } from '../host.js';
-import { findGateways } from '../plan.js';
 import { readProjectMetadata } from '../project-metadata.js';
 import { checkConnectionOptions, type ConnectionOptions } from '../proxy-command.js';
 import { readPublicKeys } from '../public-key.js';
 import { examine, type Subjects } from './examine.js';
 import type { Finding } from './finding.js';
-import { keepUserFailures, sampleForConsoles } from './guest-agent.js';
-import type { Evidence } from './verdict.js';
+import { hasOpenGateway } from './firewall.js';
+import { keepUserFailures, sampleConsoles } from './guest-agent.js';
+import type { Evidence, Patient } from './verdict.js';
 
 export interface DoctorOptions extends DumpOptions, Pick<ConnectionOptions, 'jumpHost' | 'sshPort'> {
   /** A `.pub` file whose key should be registered on every node. */
@@ -50,7 +49,7 @@ export async function diagnoseCluster(options: DoctorOptions = {}): Promise<Diag
       ...{ cluster, project, firewalls, port },
       ourKeys: keys.map(({ blob }) => blob),
       privateKeyFile: publicKeyFile?.endsWith('.pub') ? publicKeyFile.slice(0, -'.pub'.length) : undefined,
-      hasGateway: Boolean(jumpHost) || findGateways(machines.map(hostOfMachine)).length > 0,
+      hasGateway: Boolean(jumpHost) || hasOpenGateway(machines, firewalls, port),
     };
     return { cluster, findings: examine({ machines, absentees }, evidence), missing: missingParts(gaps) };
   });
@@ -69,15 +68,15 @@ export function readFirewalls(
   return compute.list({ kind: 'firewalls' }, keepIf(inBackground(isOurs))).catch(asValue);
 }
 
-function withSampledConsoles(machines: Machine[], compute: Compute): Promise<Subjects['machines']> {
-  const sample = new Set(sampleForConsoles(machines));
+async function withSampledConsoles(machines: Machine[], compute: Compute): Promise<Subjects['machines']> {
+  const samples = sampleConsoles(machines);
+  // The cache makes one request of all the reads of one console.
+  const read = ({ zone, instance }: Machine): Promise<Patient['consoles'][number]> =>
+    compute.get({ kind: 'serialPort', location: zone, name: instance.name }, keepUserFailures).catch(asValue);
   return Promise.all(
-    machines.map(async (machine) => {
-      const target = { kind: 'serialPort', location: machine.zone, name: machine.instance.name } as const;
-      return {
-        ...machine,
-        serial: sample.has(machine) ? await compute.get(target, keepUserFailures).catch(asValue) : undefined,
-      };
-    }),
+    machines.map(async (machine) => ({
+      ...machine,
+      consoles: await Promise.all((samples.get(machine) ?? []).map(read)),
+    })),
   );
 }

@@ -26,7 +26,7 @@ const CHECKS: Record<CheckId, Check> = {
 const SEVERITY: Finding['status'][] = ['failed', 'warning', 'unknown', 'ok'];
 
 export interface Subjects {
-  machines: (Machine & Pick<Patient, 'serial'>)[];
+  machines: (Machine & Pick<Patient, 'consoles'>)[];
   absentees: Absentee[];
 }
 

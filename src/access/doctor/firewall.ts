@@ -1,9 +1,12 @@
+import type { Machine } from '../../dump/snapshot.js';
 import { lastPart, linkPath, projectOf } from '../../gce/links.js';
 import type { Firewall, Instance } from '../../gce/resources.js';
 import { DumpError } from '../../support/errors.js';
 import { abbreviate, printable } from '../../support/text.js';
+import { hostOfMachine } from '../host.js';
+import { findGateways } from '../plan.js';
 import { ALL_IPV4, covers, isIpv4, parseRanges, type Range } from './ip-ranges.js';
-import { failed, ok, unknown, word, type Check } from './verdict.js';
+import { failed, ok, unknown, word, type Check, type Evidence } from './verdict.js';
 
 type Interface = NonNullable<Instance['networkInterfaces']>[number];
 
@@ -13,17 +16,10 @@ const IAP_RANGE = '35.235.240.0/20';
 export const firewall: Check = ({ instance }, evidence) => {
   const { firewalls, port, cluster } = evidence;
   if (firewalls instanceof DumpError) return unknown('The firewall rules', firewalls, evidence);
-  const { networkInterfaces: interfaces = [] } = instance;
-  const results = interfaces.map((each) =>
-    weighRules(
-      firewalls.filter((rule) => appliesTo(rule, instance, each)),
-      each,
-      port,
-    ),
-  );
+  const results = weighInterfaces(instance, firewalls, port);
   if (results.some(({ open }) => open)) return ok(`A firewall rule lets some source reach port ${port}.`);
 
-  const network = interfaces[0]?.network ?? '';
+  const network = instance.networkInterfaces?.[0]?.network ?? '';
   const owner = projectOf(network) ?? cluster.project;
   if (owner !== cluster.project) {
     const reason = printable(
@@ -43,6 +39,27 @@ export const firewall: Check = ({ instance }, evidence) => {
     `gcloud compute firewall-rules create ${word(rule)} --project=${word(owner)} --network=${word(lastPart(network))} --allow=tcp:${port} --priority=${priority} --source-ranges=${IAP_RANGE}`,
   ]);
 };
+
+/** Whether the cluster has a jump host that the firewall is not known to shut. */
+export function hasOpenGateway(machines: Machine[], firewalls: Evidence['firewalls'], port: number): boolean {
+  const gateways = findGateways(machines.map(hostOfMachine));
+  // No rule at all is what a Shared VPC looks like from here.
+  const isOpen = ({ instance }: Machine): boolean =>
+    firewalls instanceof DumpError ||
+    firewalls.length === 0 ||
+    weighInterfaces(instance, firewalls, port).some(({ open }) => open);
+  return machines.some((machine) => gateways.includes(machine.instance.name) && isOpen(machine));
+}
+
+function weighInterfaces(instance: Instance, rules: Firewall[], port: number): ReturnType<typeof weighRules>[] {
+  return (instance.networkInterfaces ?? []).map((each) =>
+    weighRules(
+      rules.filter((rule) => appliesTo(rule, instance, each)),
+      each,
+      port,
+    ),
+  );
+}
 
 function appliesTo(
   rule: Firewall,

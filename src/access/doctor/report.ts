@@ -9,7 +9,7 @@ export function formatDiagnosis({ cluster, findings, missing }: Diagnosis): stri
   const troubled = new Set(problems.map(({ check }) => check));
   const passed = distinct(findings.map(({ check }) => check)).filter((check) => !troubled.has(check));
   const summary = [
-    ...(passed.length > 0 ? [`ok: ${passed.join(', ')}`] : []),
+    ...(passed.length > 0 ? [`Checks passed: ${passed.join(', ')}`] : []),
     ...missing.map(({ part }) => `Not examined: ${part}.`),
     ...verdictLines(findings, cluster.name),
   ];

@@ -23,8 +23,8 @@ export interface Evidence {
 
 /** What was read for one machine. */
 export interface Patient extends Machine, Pick<Host, 'name' | 'running' | 'publicAddress' | 'sshUser'>, NodeKeys {
-  /** `undefined` if its console is not in the sample. */
-  serial: Resource<'serialPort'> | DumpError | undefined;
+  /** Its own serial console, or else those that were sampled from its group. */
+  consoles: (Resource<'serialPort'> | DumpError)[];
 }
 
 /** A check's answer for one node. Its reason names no node, so that equal answers can be grouped. */

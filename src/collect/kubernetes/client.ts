@@ -1,7 +1,7 @@
 import type { Run } from '../../dump/run.js';
 import { DEFAULT_REQUEST_TIMEOUT_MS } from '../../dump/options.js';
 import { digText, isRecord, parseJson } from '../../support/collections.js';
-import { bounded } from '../../support/deadline.js';
+import { bounded, type Scope } from '../../support/deadline.js';
 import { formatDuration } from '../../support/duration.js';
 import { createAgents, readBody, send, type AgentFor, type Reply } from '../../support/http.js';
 import {
@@ -10,7 +10,6 @@ import {
   isTransientStatus,
   networkFailure,
   parseRetryAfter,
-  requestDeadline,
   RequestFailure,
 } from '../../support/request-failure.js';
 import { retrying } from '../../support/retry.js';
@@ -133,12 +132,8 @@ export class KubeClient {
   ): Promise<T> {
     const url = new URL(this.#credentials.server + path);
     for (const [key, value] of Object.entries(query)) if (value !== undefined) url.searchParams.set(key, String(value));
-    const ms = this.#requestTimeoutMs ?? SILENCE_MS;
-    const silence = {
-      ms,
-      reason: () => new RequestFailure(`no answer for ${formatDuration(ms)}`, { transient: true }),
-    };
-    return bounded({ signal, deadline: requestDeadline(timeoutMs) }, (whole) =>
+    const silence = finalDeadline('no answer for', this.#requestTimeoutMs ?? SILENCE_MS);
+    return bounded({ signal, deadline: finalDeadline('no full reply within', timeoutMs) }, (whole) =>
       bounded({ signal: whole, deadline: silence }, async (scoped, restartClock) => {
         const reply = await this.#send(url, scoped);
         const body = onEachChunk(reply.body, restartClock);
@@ -158,6 +153,11 @@ export class KubeClient {
     if (this.#auth === used) this.#auth = undefined;
     return this.#send(url, signal, false);
   }
+}
+
+/** Unlike a request to Google, one that times out here is not tried again. */
+function finalDeadline(words: string, ms: number): Scope['deadline'] {
+  return { ms, reason: () => new RequestFailure(`${words} ${formatDuration(ms)}`, { transient: false }) };
 }
 
 async function* onEachChunk(body: Reply['body'], listener: () => void): Reply['body'] {

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import pLimit, { type LimitFunction } from 'p-limit';
 import { dig, digList, digText, groupBy } from '../../support/collections.js';
-import { factsOf, RequestFailure } from '../../support/request-failure.js';
+import { factsOf } from '../../support/request-failure.js';
 import { pathSegment } from '../file-names.js';
 import { OutputFile } from '../output-file.js';
 import type { StageContext } from './context.js';
@@ -68,7 +68,7 @@ async function saveNodeLogs(node: string, logs: PodLog[], shared: LimitFunction,
       const { status = 0, transient } = factsOf(error);
       if (status !== 400 && status !== 404) context.note(part, 'failed', error, path);
       else if (!log.previous) context.note(part, 'absent', error, path);
-      progress.answered ||= error instanceof RequestFailure && !transient;
+      progress.answered ||= status > 0 && !transient;
       lastFailure = error;
     }
     failuresInARow = progress.answered ? 0 : failuresInARow + 1;
