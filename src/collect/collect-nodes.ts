@@ -10,6 +10,7 @@ import { compareText } from '../support/text.js';
 import { nodeFailures } from './failures.js';
 import type { FileRecord, NodeRecord } from './manifest.js';
 import { saveNodeFiles } from './node-files.js';
+import type { CollectEvent } from './options.js';
 import { saveSerialConsole } from './serial-console.js';
 import type { Settings } from './settings.js';
 import { Channels } from './ssh/channels.js';
@@ -29,6 +30,7 @@ export interface NodeStage {
   connector: Connector;
   /** The doctor's reasons why SSH to a node might fail. */
   explain: (target: Target, serial: Resource<'serialPort'> | undefined) => Promise<string[]>;
+  emit: (event: CollectEvent) => void;
   onChange: () => void;
 }
 
@@ -82,9 +84,9 @@ interface Turn {
 
 async function takeTurn(
   { target, access, record }: Visit,
-  { run, settings, connector, onChange }: NodeStage,
+  { run, settings, connector, emit, onChange }: NodeStage,
 ): Promise<Turn> {
-  const { nodeTimeoutMs: ms, maxFileSize, sinceMs, onEvent } = settings;
+  const { nodeTimeoutMs: ms, maxFileSize, sinceMs } = settings;
   const scope: Scope = {
     signal: run.signal,
     deadline: { ms, reason: () => new Error(`timed out after ${formatDuration(ms)}`) },
@@ -92,11 +94,11 @@ async function takeTurn(
   const folder = join(settings.dir, target.folder);
   const onFile = (file: FileRecord): void => {
     record.files.push(file);
-    onEvent?.({ type: 'file-saved', node: record.name, file });
+    emit({ type: 'file-saved', node: record.name, file });
   };
   const onError = (message: string): void => void record.errors.push(message);
   record.outcome = 'running';
-  onEvent?.({ type: 'node-started', node: record.name });
+  emit({ type: 'node-started', node: record.name });
   onChange();
 
   const readConsole = async (signal: AbortSignal): Turn['serial'] => {
@@ -115,7 +117,8 @@ async function takeTurn(
     // The address of a stopped machine may be another's by now.
     if (!target.host.running) throw new Error('the machine is not running');
     await withScope(scope, async (signal) => {
-      const channels = new Channels(await connector.connect(access, record, signal));
+      const connect = (): ReturnType<Connector['connect']> => connector.connect(access, record, signal);
+      const channels = new Channels(await connect(), connect);
       const job = { channels, folder, signal, onFile, onError, maxFileSize, sinceMs };
       await saveNodeFiles({ ...job, calico: run.cluster.calico, searchTimeoutMs: ms / 2 });
     });
@@ -129,12 +132,12 @@ async function takeTurn(
 async function finish(
   { target, record }: Visit,
   turn: Turn,
-  { run, settings, explain, onChange }: NodeStage,
+  { run, explain, emit, onChange }: NodeStage,
 ): Promise<void> {
   const serial = await turn.serial;
   if (!turn.loggedIn && !run.signal.aborted) record.diagnosis = await explain(target, serial);
   record.files.sort((a, b) => compareText(a.name, b.name));
   record.outcome = !turn.loggedIn ? 'unreachable' : nodeFailures(record).length > 0 ? 'incomplete' : 'collected';
   onChange();
-  settings.onEvent?.({ type: 'node-finished', node: record.name, record });
+  emit({ type: 'node-finished', node: record.name, record });
 }

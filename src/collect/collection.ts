@@ -58,6 +58,7 @@ export async function runCollection(
         settings,
         connector,
         onChange,
+        emit: run.guard(options.onEvent),
         explain: unreachableExplainer(survey, settings, run),
       }),
       manifest.kubernetes && collectKubernetes(kube, manifest.kubernetes, settings, run).then(onChange),

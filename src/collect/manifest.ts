@@ -56,7 +56,7 @@ export interface FileRecord {
 }
 
 export interface KubernetesRecord {
-  /** How many files were written whole. */
+  /** How many files were written to their end. */
   lists: number;
   logs: number;
   problems: KubernetesProblem[];

@@ -8,7 +8,7 @@ import * as plan from './captures.js';
 import { nameAllocator } from './file-names.js';
 import type { FileRecord } from './manifest.js';
 import { OutputFile } from './output-file.js';
-import type { Channels, Exit } from './ssh/channels.js';
+import type { Channels, Exit, OpenOutput } from './ssh/channels.js';
 
 /** Files above this wait until all the smaller ones have had their turn. */
 const LARGE_BYTES = 2 ** 20;
@@ -66,17 +66,20 @@ async function findUnits(job: NodeJob): Promise<string[]> {
 /** Runs a command for its output. What it printed before a failure is still used. */
 async function ask(command: string, action: string, job: NodeJob): Promise<{ output: string; answered: boolean }> {
   const chunks: Buffer[] = [];
-  let size = 0;
-  const keep = (chunk: Buffer): void => {
-    if ((size += chunk.length) > LONGEST_LISTING) throw new Error('the listing is too long');
-    chunks.push(chunk);
+  const open: OpenOutput = () => {
+    chunks.length = 0;
+    let size = 0;
+    return (chunk) => {
+      if ((size += chunk.length) > LONGEST_LISTING) throw new Error('the listing is too long');
+      chunks.push(chunk);
+    };
   };
   const deadline = {
     ms: job.searchTimeoutMs,
     reason: () => new Error(`no answer within ${formatDuration(job.searchTimeoutMs)}`),
   };
   const problem = await withScope({ signal: job.signal, deadline }, (signal) =>
-    job.channels.run(command, () => keep, signal),
+    job.channels.run(command, open, signal),
   ).then(
     (exit) => (exit.status === 0 || isAbsent(exit) ? undefined : excerpt(exit.stderr) || `exit status ${exit.status}`),
     messageOf,
@@ -90,26 +93,23 @@ async function saveCapture(
   { channels, folder, maxFileSize, signal }: NodeJob,
 ): Promise<FileRecord> {
   let output: OutputFile | undefined;
-  const open = (): ((chunk: Buffer) => void) => {
+  const open: OpenOutput = () => {
+    output?.close();
     const opened = (output = new OutputFile(join(folder, name), maxFileSize));
     return (chunk) => opened.write(chunk);
   };
   const exit: Exit = { status: null, stderr: '' };
   let error: string | undefined;
   try {
-    await channels.run(command, open, signal, exit).finally(() => output?.close());
+    await channels.run(command, open, signal, exit).finally(() => {
+      // As in kops, there is a file even if the command never started. An earlier run's must not pass for it.
+      if (!output) open();
+      output?.close();
+    });
   } catch (thrown) {
     error = messageOf(thrown);
   }
-  const status = error
-    ? 'cut-short'
-    : exit.status === 0
-      ? output?.trimmed
-        ? 'trimmed'
-        : 'saved'
-      : isAbsent(exit)
-        ? 'absent'
-        : 'failed';
+  const status = error ? 'cut-short' : statusOf(exit, output);
   return {
     name,
     size: output?.size ?? 0,
@@ -119,6 +119,11 @@ async function saveCapture(
     stderr: exit.stderr,
     error,
   };
+}
+
+function statusOf(exit: Exit, output: OutputFile | undefined): FileRecord['status'] {
+  if (exit.status === 0) return output?.trimmed ? 'trimmed' : 'saved';
+  return isAbsent(exit) ? 'absent' : 'failed';
 }
 
 /** Nodes differ in what they have: not all have `nft`, and a bastion has no kubelet. */

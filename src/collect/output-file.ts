@@ -37,6 +37,7 @@ export class OutputFile {
   }
 
   close(): void {
+    if (this.#closed) return;
     this.#closed = true;
     try {
       if (this.size > this.#maxBytes) this.#keepTail();

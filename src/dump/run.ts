@@ -24,6 +24,8 @@ export interface Run {
   env: Environment;
   signal: AbortSignal;
   emit: Emit;
+  /** Wraps a caller's listener, so that what it throws ends the run and is not lost in the middle of other work. */
+  guard: <Event>(listener: ((event: Event) => void) | undefined) => (event: Event) => void;
 }
 
 /** Finds the cluster, opens its source, does the work, and saves the recording if one was asked for. */
@@ -38,9 +40,16 @@ export async function withRun<T>(options: DumpOptions, work: (run: Run) => Promi
   checkAtLeast(1, { requestTimeoutMs, timeoutMs: options.timeoutMs });
   if (record) await checkReplaceable(record);
 
-  return withScope({ signal: options.signal, deadline: runDeadline(options.timeoutMs) }, async (signal) => {
+  return withScope({ signal: options.signal, deadline: runDeadline(options.timeoutMs) }, async (signal, { abort }) => {
     const env = environmentOf(options);
-    const emit: Emit = (event) => options.onEvent?.(event);
+    const guard: Run['guard'] = (listener) => (event) => {
+      try {
+        listener?.(event);
+      } catch (error) {
+        abort(error);
+      }
+    };
+    const emit = guard(options.onEvent);
     const context = { env, signal, emit, retryForMs, requestTimeoutMs, google: new GoogleClient(env, signal) };
     const opening = options.replay ? openRecording(options.replay, options, emit) : openCloud(options, context);
     const { cluster, redacted = false, ...source } = await abortable(opening, signal);
@@ -52,7 +61,8 @@ export async function withRun<T>(options: DumpOptions, work: (run: Run) => Promi
       project: cluster.project,
       record: (path, outcome) => (responses[path] = outcome),
     });
-    const result = await work({ cluster, compute, redact, env, signal, emit });
+    const result = await work({ cluster, compute, redact, env, signal, emit, guard });
+    signal.throwIfAborted();
     if (record) await saveRecording(record, { cluster, redacted: redact || redacted, responses });
     return result;
   });

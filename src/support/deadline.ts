@@ -11,8 +11,13 @@ export interface Scope {
   deadline?: { ms: number; reason: () => Error } | undefined;
 }
 
-/** `restartClock` grants the full time again, which turns the deadline into a limit on silence. */
-type ScopedWork<T> = (signal: AbortSignal, restartClock: () => void) => Promise<T>;
+interface ScopeControls {
+  /** Grants the full time again, which turns the deadline into a limit on silence. */
+  restartClock: () => void;
+  abort: (reason: unknown) => void;
+}
+
+type ScopedWork<T> = (signal: AbortSignal, controls: ScopeControls) => Promise<T>;
 
 /**
  * Runs `work` under a signal that aborts with the parent, at the deadline, or when `work` settles,
@@ -27,7 +32,10 @@ export async function withScope<T>({ signal, deadline }: Scope, work: ScopedWork
   const timer =
     deadline && setTimeout(() => controller.abort(deadline.reason()), Math.min(deadline.ms, LONGEST_TIMER_MS));
   try {
-    return await work(controller.signal, () => void timer?.refresh());
+    return await work(controller.signal, {
+      restartClock: () => timer?.refresh(),
+      abort: (reason) => controller.abort(reason),
+    });
   } finally {
     clearTimeout(timer);
     release?.();
@@ -37,7 +45,7 @@ export async function withScope<T>({ signal, deadline }: Scope, work: ScopedWork
 
 /** `withScope` for work that may ignore its signal: the wait ends with the scope all the same. */
 export function bounded<T>(scope: Scope, work: ScopedWork<T>): Promise<T> {
-  return withScope(scope, (signal, restartClock) => abortable(work(signal, restartClock), signal));
+  return withScope(scope, (signal, controls) => abortable(work(signal, controls), signal));
 }
 
 /** Stops waiting for a promise when the signal aborts, and rejects with the signal's reason. */

@@ -96,6 +96,15 @@ describe('the library', { concurrency: 2 }, () => {
     assert.deepEqual(readJson(dir, 'manifest.json'), JSON.parse(JSON.stringify(manifest)));
   });
 
+  test('a listener that throws ends the call with its error', async (t) => {
+    const { options, dir } = await startFleet(t, worlds.minimal());
+    await assert.rejects(
+      collectLogs({ ...options, onEvent: ({ type }) => assert.notEqual(type, 'file-saved', 'mine') }),
+      /mine/,
+    );
+    assert.equal(readJson(dir, 'manifest.json').status, 'interrupted');
+  });
+
   test('a console that cannot be read costs only itself', async (t) => {
     const { options } = await startFleet(t, worlds.minimal(), {
       api: { intercept: whenPath(/serialPort$|example-project$/, forbidden) },

@@ -121,7 +121,12 @@ describe('secrets', { concurrency: 3 }, () => {
         },
       }),
     ],
-    widgets: [object('w', { spec: { manifests: [embedded] }, metadata: { annotations: applied({ spec: embedded }) } })],
+    widgets: [
+      object('w', {
+        spec: { manifests: [embedded] },
+        metadata: { annotations: { ...applied({ spec: embedded }), asYaml: YAML.stringify(embedded) } },
+      }),
+    ],
     deployments: [
       object('shop/d', {
         spec: { template: { spec: { initContainers: [{ env }] } } },
@@ -222,22 +227,52 @@ describe('a fault costs only its own part', { concurrency: 4 }, () => {
     );
   });
 
-  for (const [name, answer] of Object.entries({ refuses: (response) => refuse(response, 500), hangs: () => true })) {
-    test(`a kubelet that ${name} is soon given up on`, async (t) => {
-      const pods = [...Array.from({ length: 50 }, (_, index) => pod(`shop/lost-${index}`, 'dead')), pod('shop/web')];
-      const { files, calls, manifest } = await collect(t, { pods }, when(/lost-.*log$/, answer), {
-        requestTimeoutMs: 3000,
-      });
-      assert.deepEqual(
-        [
-          files.includes('shop/web/app.log'),
-          manifest.kubernetes.problems.map(({ part, paths }) => [part, paths.length]),
-        ],
-        [true, [['logs from dead', 100]]],
-      );
-      assert.ok(calls.filter(({ path }) => path.includes('lost-')).length < 20);
-    });
-  }
+  const lostPods = [...Array.from({ length: 50 }, (_, index) => pod(`shop/lost-${index}`, 'sick')), pod('shop/web')];
+
+  test('a kubelet that hangs is soon given up on', async (t) => {
+    const { files, calls, manifest } = await collect(
+      t,
+      { pods: lostPods },
+      when(/lost-.*log$/, () => true),
+      { requestTimeoutMs: 3000 },
+    );
+    assert.deepEqual(
+      [files.includes('shop/web/app.log'), manifest.kubernetes.problems.flatMap(({ paths }) => paths).length],
+      [true, 100],
+    );
+    assert.ok(calls.filter(({ path }) => path.includes('lost-')).length < 20);
+  });
+
+  test('pods that fail at once cost their neighbours nothing', async (t) => {
+    const { manifest, problems } = await collect(
+      t,
+      { pods: lostPods },
+      when(/lost-\d\/log$/, (response) => refuse(response, 500)),
+    );
+    assert.deepEqual([manifest.kubernetes.logs, problems], [41, ['failed logs from sick']]);
+  });
+
+  test('a server that restarts costs nothing', async (t) => {
+    const sockets = [];
+    let server;
+    let comeback;
+    const restart = () => {
+      const { port } = server.address();
+      server.close();
+      for (const socket of sockets) socket.destroy();
+      return (comeback = setTimeout(() => server.listen(port, '127.0.0.1'), 2500));
+    };
+    t.after(() => clearTimeout(comeback));
+    const watch = (kube) => void (server = kube.server.on('connection', (socket) => sockets.push(socket)));
+    const { manifest, failures } = await collect(
+      t,
+      { pods: lostPods },
+      when(/lost-9\/log$/, () => !comeback && restart()),
+      {},
+      watch,
+    );
+    assert.deepEqual([manifest.kubernetes.logs, failures], [51, []]);
+  });
 
   test('a log that stalls keeps what came', async (t) => {
     const { text, problems } = await collect(

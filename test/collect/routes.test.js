@@ -85,6 +85,29 @@ describe('routes', { concurrency: 3 }, () => {
     });
   }
 
+  test('nodes in flight when their bastion dies start over through the control plane', async (t) => {
+    let bastion;
+    let saved = 0;
+    const onSocket = (socket) =>
+      isBastion(socket.localAddress) && (bastion ? socket.write('SSH-1.5-gone\r\n') : void (bastion = socket));
+    const onEvent = ({ type }) => type === 'file-saved' && ++saved === 6 && bastion.destroy();
+    const { nodes } = await collect(t, privateCluster(), { onSocket }, { ...WORKERS, onEvent });
+    assert.deepEqual(routes(nodes), Array(2).fill('collected jump control'));
+  });
+
+  test('a bastion that freezes is passed over', async (t) => {
+    let bastion;
+    const onSocket = (socket) => void (isBastion(socket.localAddress) && (bastion = socket));
+    const onEvent = ({ type }) => type === 'node-started' && bastion?.removeAllListeners('data');
+    const { nodes } = await collect(
+      t,
+      privateCluster(),
+      { onSocket },
+      { ...WORKERS, onEvent, concurrency: 1, nodeTimeoutMs: 16_000 },
+    );
+    assert.deepEqual(routes(nodes), ['collected jump bastions', 'collected jump control']);
+  });
+
   test('with every jump host down, the private address is dialled', async (t) => {
     const { nodes } = await collect(t, privateCluster(), { addresses: ['127.10.0.4'] }, WORKERS);
     assert.deepEqual(routes(nodes).sort(), ['collected direct undefined', 'unreachable direct undefined']);

@@ -114,6 +114,12 @@ describe('the shim', { concurrency: 2 }, () => {
     assert.equal((await install(t, { real }).kops(['validate'])).stdout, 'inner\n');
   });
 
+  test('a mistake in the config does not stop other commands', async (t) => {
+    const { stdout, stderr } = await install(t, { files: { [CONFIG]: 'flag: []' } }).kops(['delete']);
+    assert.equal(stdout, '[delete]');
+    assert.match(stderr, /flag is not a known key/);
+  });
+
   test('takes the real kops from its config', async (t) => {
     const { kops, HOME } = install(t, { files: { [CONFIG]: 'kops: ./kops-1.34' } });
     writeFiles(dirname(join(HOME, CONFIG)), { 'kops-1.34': '#!/bin/sh\necho chosen' });

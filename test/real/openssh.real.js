@@ -48,6 +48,22 @@ for (const [name, settings] of Object.entries({
   });
 }
 
+for (const sessions of [2, 4]) {
+  test(`a journal that never ends starves nothing, with MaxSessions ${sessions}`, async (t) => {
+    const files = {
+      'bin/journalctl': '#!/bin/sh\necho "$*"; case "$*" in *kubelet*) while echo; do sleep 1; done;; esac',
+    };
+    const { collect, nodes } = await startCluster(t, oneNode(), { files, settings: [`MaxSessions ${sessions}`] });
+    await collect(['--node-dump-timeout=5s']);
+    assert.deepEqual(
+      nodes()[0]
+        .files.filter(({ status }) => status === 'cut-short')
+        .map(({ name }) => name),
+      ['kubelet.log'],
+    );
+  });
+}
+
 test('a bastion that forbids forwarding is passed over', async (t) => {
   const { collect, nodes } = await startCluster(t, worlds['ha-private'](), { settings: ['AllowTcpForwarding no'] });
   await succeeds(collect(['--role=apiserver']));

@@ -15,6 +15,7 @@ import {
 import { retrying } from '../../support/retry.js';
 import type { CollectOptions } from '../options.js';
 import { loadCredentials, type KubeAuth, type KubeCredentials } from './credentials.js';
+import { Liveness } from './liveness.js';
 
 /** The cluster is presumed sick, so we are far less patient with it than with Google. */
 const SILENCE_MS = 10_000;
@@ -29,6 +30,12 @@ export interface KubeRequest {
   query?: Query;
   signal: AbortSignal;
   onRetry?: (error: unknown) => void;
+}
+
+interface Exchange<T> extends KubeRequest {
+  timeoutMs: number;
+  retriesServerErrors?: boolean;
+  consume: (body: Reply['body']) => Promise<T>;
 }
 
 /** A refusal by the API server. */
@@ -52,11 +59,9 @@ export class KubeClient {
   readonly defaultNamespace: string;
   readonly #credentials: KubeCredentials;
   readonly #agentFor: AgentFor;
-  readonly #runSignal: AbortSignal;
+  readonly #liveness: Liveness;
   readonly #requestTimeoutMs: number | undefined;
   #auth: Promise<KubeAuth> | undefined;
-  /** While this is set, requests wait for it. It resolves to an error for good once the server is found to be gone. */
-  #probe: Promise<Error | undefined> | undefined;
 
   static async open(run: Run, options: Pick<CollectOptions, 'requestTimeoutMs'>): Promise<KubeClient> {
     return new KubeClient(await loadCredentials(run.cluster.name, run.env, run.signal), run, options.requestTimeoutMs);
@@ -70,71 +75,55 @@ export class KubeClient {
       { ...env, NO_PROXY: `localhost,127.0.0.0/8,::1,${env.NO_PROXY || env.no_proxy || ''}` },
       signal,
     );
-    this.#runSignal = signal;
+    this.#liveness = new Liveness(
+      () => this.#attempt({ path: '/version', signal, timeoutMs: PROBE_MS, consume: readBody }),
+      signal,
+    );
     this.#requestTimeoutMs = requestTimeoutMs;
   }
 
   getJson(request: KubeRequest): Promise<Record<string, unknown>> {
-    return this.#retrying(
-      request,
-      FAULT_PATIENCE_MS,
-      this.#requestTimeoutMs ?? DEFAULT_REQUEST_TIMEOUT_MS,
-      async (body) => {
-        const data = parseJson((await readBody(body)).toString());
-        if (isRecord(data)) return data;
-        throw garbledReply();
-      },
-    );
+    const consume = async (body: Reply['body']): Promise<Record<string, unknown>> => {
+      const data = parseJson((await readBody(body)).toString());
+      if (isRecord(data)) return data;
+      throw garbledReply();
+    };
+    const timeoutMs = this.#requestTimeoutMs ?? DEFAULT_REQUEST_TIMEOUT_MS;
+    return this.#call({ ...request, timeoutMs, consume, retriesServerErrors: true });
   }
 
-  /** Only throttling is retried, since that comes before the body. Anything else would mostly be a dead kubelet. */
-  download(request: KubeRequest, timeoutMs: number, consume: (body: Reply['body']) => Promise<void>): Promise<void> {
-    return this.#retrying(request, 0, timeoutMs, consume);
+  /** A 5xx is not retried, as it mostly means a dead kubelet. After a broken connection, `consume` starts over. */
+  download(request: KubeRequest, timeoutMs: number, consume: Exchange<void>['consume']): Promise<void> {
+    return this.#call({ ...request, timeoutMs, consume });
   }
 
-  async #retrying<T>(
-    request: KubeRequest,
-    faultPatienceMs: number,
-    timeoutMs: number,
-    consume: (body: Reply['body']) => Promise<T>,
-  ): Promise<T> {
-    const { signal, onRetry } = request;
-    const gone = await bounded({ signal }, async () => this.#probe);
-    if (gone) throw gone;
-    const patienceMs = (error: unknown): number =>
-      factsOf(error).status === 429 ? THROTTLE_PATIENCE_MS : factsOf(error).transient ? faultPatienceMs : 0;
+  async #call<T>(exchange: Exchange<T>, mayResume = true): Promise<T> {
+    const { signal, onRetry } = exchange;
+    await this.#liveness.confirm(signal);
+    const patienceMs = (error: unknown): number => {
+      const { status, transient } = factsOf(error);
+      if (status === 429) return THROTTLE_PATIENCE_MS;
+      return transient && (status === undefined || exchange.retriesServerErrors) ? FAULT_PATIENCE_MS : 0;
+    };
+    const retryAfterMs = (error: unknown): number | undefined => factsOf(error).retryAfterMs;
     try {
-      return await retrying({ signal, patienceMs, onRetry, retryAfterMs: (error) => factsOf(error).retryAfterMs }, () =>
-        this.#attempt(request, timeoutMs, consume),
-      );
+      return await retrying({ signal, patienceMs, onRetry, retryAfterMs }, () => this.#attempt(exchange));
     } catch (error) {
-      if (error instanceof RequestFailure && error.facts.status === undefined) this.#probe ??= this.#checkServer();
-      throw error;
+      if (!(error instanceof RequestFailure) || error.facts.status !== undefined) throw error;
+      this.#liveness.doubt();
+      if (!mayResume || !this.#liveness.hasAnswered || !error.facts.transient) throw error;
+      // The connection broke. The request goes again once the server is found to be back.
+      onRetry?.(error);
+      return this.#call(exchange, false);
     }
   }
 
-  /** Tells one silent kubelet or API group from a silent server, which would cost every request its full wait. */
-  async #checkServer(): Promise<Error | undefined> {
-    try {
-      await this.#attempt({ path: '/version', signal: this.#runSignal }, PROBE_MS, readBody);
-    } catch (error) {
-      if (factsOf(error).status === undefined)
-        return new Error(`the API server has stopped answering: ${(error as Error).message}`);
-    }
-    this.#probe = undefined;
-    return undefined;
-  }
-
-  async #attempt<T>(
-    { path, query = {}, signal }: KubeRequest,
-    timeoutMs: number,
-    consume: (body: Reply['body']) => Promise<T>,
-  ): Promise<T> {
+  async #attempt<T>({ path, query = {}, signal, timeoutMs, consume }: Exchange<T>): Promise<T> {
     const url = new URL(this.#credentials.server + path);
     for (const [key, value] of Object.entries(query)) if (value !== undefined) url.searchParams.set(key, String(value));
     const silence = finalDeadline('no answer for', this.#requestTimeoutMs ?? SILENCE_MS);
     return bounded({ signal, deadline: finalDeadline('no full reply within', timeoutMs) }, (whole) =>
-      bounded({ signal: whole, deadline: silence }, async (scoped, restartClock) => {
+      bounded({ signal: whole, deadline: silence }, async (scoped, { restartClock }) => {
         const reply = await this.#send(url, scoped);
         const body = onEachChunk(reply.body, restartClock);
         if (reply.status >= 300) throw new KubeRefusal(reply, parseJson((await readBody(body)).toString()));
@@ -148,6 +137,7 @@ export class KubeClient {
     const used = (this.#auth ??= this.#credentials.authenticate());
     const auth = await used;
     const reply = await send(url, { ...auth, signal, agent: auth.agent ?? this.#agentFor(url) });
+    this.#liveness.hasAnswered = true;
     if (reply.status !== 401 || !mayRenew) return reply;
     await readBody(reply.body);
     if (this.#auth === used) this.#auth = undefined;

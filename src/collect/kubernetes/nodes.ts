@@ -26,7 +26,7 @@ export function listRegisteredNodes(
   const deadline = pageMs
     ? { ms: pageMs, reason: () => new Error(`the API server did not answer within ${formatDuration(pageMs)}`) }
     : undefined;
-  return withScope({ signal, deadline }, async (scoped, restartClock) => {
+  return withScope({ signal, deadline }, async (scoped, { restartClock }) => {
     for await (const { items } of listPages(client, { path: '/api/v1/nodes', signal: scoped })) {
       restartClock();
       for (const item of items) found.push(readNode(item));

@@ -11,7 +11,9 @@ import type { KubeObject } from './list-pages.js';
 const LOGS_AT_ONCE = 32;
 /** So that one kubelet which hangs cannot take all the slots. */
 const LOGS_PER_NODE = 8;
-const FAILURES_OF_A_DEAD_KUBELET = 6;
+const PODS_OF_A_DEAD_KUBELET = 3;
+/** A quicker failure costs little, so it is no reason to give up on other logs. */
+const SLOW_FAILURE_MS = 2000;
 
 /** One run of one container. */
 export interface PodLog {
@@ -49,29 +51,30 @@ export async function savePodLogs(logs: PodLog[], context: StageContext): Promis
   );
 }
 
-/** After several failures in a row the kubelet is taken for dead, and its other logs are not waited for. */
+/** When several pods in a row have kept us waiting for nothing, their kubelet's other logs are not waited for. */
 async function saveNodeLogs(node: string, logs: PodLog[], shared: LimitFunction, context: StageContext): Promise<void> {
   const part = `logs from ${node || 'unscheduled pods'}`;
   const own = pLimit(LOGS_PER_NODE);
-  let failuresInARow = 0;
-  let lastFailure: unknown;
+  const silentPods = new Set<string>();
+  const listeners = {
+    onAnswer: () => silentPods.clear(),
+    onRecovery: (error: unknown) => context.note(part, 'recovered', error),
+  };
   const attempt = async (log: PodLog): Promise<void> => {
     const path = logPath(log);
-    if (failuresInARow >= FAILURES_OF_A_DEAD_KUBELET) return context.note(part, 'failed', lastFailure, path);
-    const progress = { answered: false };
+    if (silentPods.size >= PODS_OF_A_DEAD_KUBELET)
+      return context.note(part, 'failed', 'not tried: the kubelet does not answer', path);
+    const started = performance.now();
     try {
-      const trimmed = await saveLog(log, context, progress, (error) => context.note(part, 'recovered', error));
-      if (trimmed) context.note(part, 'trimmed', 'only the end was kept', path);
-      else context.record.logs++;
+      if (await saveLog(log, context, listeners)) context.note(part, 'trimmed', 'only the end was kept', path);
+      context.record.logs++;
     } catch (error) {
       // 400 is a container that has no such run, and 404 a pod that has gone since it was listed.
-      const { status = 0, transient } = factsOf(error);
-      if (status !== 400 && status !== 404) context.note(part, 'failed', error, path);
-      else if (!log.previous) context.note(part, 'absent', error, path);
-      progress.answered ||= status > 0 && !transient;
-      lastFailure = error;
+      const { status } = factsOf(error);
+      if (status === 400 || status === 404) return log.previous ? undefined : context.note(part, 'absent', error, path);
+      context.note(part, 'failed', error, path);
+      if (performance.now() - started > SLOW_FAILURE_MS) silentPods.add(`${log.namespace}/${log.pod}`);
     }
-    failuresInARow = progress.answered ? 0 : failuresInARow + 1;
   };
   await Promise.all(logs.map((log) => context.track(own(() => shared(() => attempt(log))))));
 }
@@ -80,8 +83,7 @@ async function saveNodeLogs(node: string, logs: PodLog[], shared: LimitFunction,
 async function saveLog(
   log: PodLog,
   context: StageContext,
-  progress: { answered: boolean },
-  onRetry: (error: unknown) => void,
+  { onAnswer, onRecovery }: { onAnswer: () => void; onRecovery: (error: unknown) => void },
 ): Promise<boolean> {
   const { client, folder, signal, sinceMs, maxFileSize, nodeTimeoutMs } = context;
   const query = {
@@ -89,17 +91,24 @@ async function saveLog(
     previous: log.previous || undefined,
     sinceSeconds: sinceMs ? Math.ceil(sinceMs / 1000) : undefined,
   };
-  const request = { path: apiPath('v1', 'namespaces', log.namespace, 'pods', log.pod, 'log'), query, signal, onRetry };
+  const path = apiPath('v1', 'namespaces', log.namespace, 'pods', log.pod, 'log');
+  let setback: unknown;
   let output: OutputFile | undefined;
   try {
-    await client.download(request, nodeTimeoutMs, async (body) => {
-      progress.answered = true;
-      output = new OutputFile(join(folder, logPath(log)), maxFileSize);
-      for await (const chunk of body) output.write(chunk);
-    });
+    await client.download(
+      { path, query, signal, onRetry: (error) => (setback = error) },
+      nodeTimeoutMs,
+      async (body) => {
+        onAnswer();
+        output?.close();
+        const file = (output = new OutputFile(join(folder, logPath(log)), maxFileSize));
+        for await (const chunk of body) file.write(chunk);
+      },
+    );
   } finally {
     output?.close();
   }
+  if (setback) onRecovery(setback);
   return output?.trimmed ?? false;
 }
 

@@ -41,9 +41,9 @@ function scrubSecret(secret: KubeObject): void {
   blank(secret.stringData, () => true);
 }
 
-/** Whether an annotation is a copy of something that embeds a Secret's values. */
+/** Whether an annotation is a JSON or YAML copy of something that embeds a Secret's values. */
 function holdsSecret(text: string): boolean {
-  return /"kind": ?"Secret"/.test(text) && /"(data|stringData)": ?{/.test(text);
+  return /\bkind["']?: *["']?Secret\b/.test(text) && /\b(data|stringData)["']?:/.test(text);
 }
 
 function blank(mapping: unknown, isSensitive: (text: string, key: string) => boolean): void {

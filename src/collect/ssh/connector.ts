@@ -4,7 +4,7 @@ import { parseJumpHost } from '../../access/jump-host.js';
 import type { NodeAccess } from '../../access/plan.js';
 import { expandProxyCommand } from '../../access/proxy-command.js';
 import { distinct } from '../../support/collections.js';
-import { abortable, inBackground, onAbort, withScope } from '../../support/deadline.js';
+import { abortable, inBackground, onAbort, withScope, type Scope } from '../../support/deadline.js';
 import { formatDuration } from '../../support/duration.js';
 import type { Environment } from '../../support/environment.js';
 import { messageOf } from '../../support/errors.js';
@@ -14,7 +14,7 @@ import { logIn, type Login, type Session } from './login.js';
 import { directSocket, forwardedSocket, proxySocket } from './sockets.js';
 import { kindOf, SshFailure } from './ssh-failure.js';
 
-const LONGEST_JUMP_LOGIN_MS = 15_000;
+const LONGEST_JUMP_WAIT_MS = 15_000;
 
 export interface ConnectorOptions extends Pick<
   Settings,
@@ -65,7 +65,10 @@ export class Connector {
     for (const name of jumpHosts) {
       Object.assign(record, { route: 'jump', jumpHost: name });
       try {
-        return await forwardedSocket(await abortable(this.#jumpTo(name, access), signal), address, port, signal);
+        const jump = await abortable(this.#jumpTo(name, access), signal);
+        return await withScope({ signal, deadline: this.#jumpDeadline('forwarding') }, (scoped) =>
+          forwardedSocket(jump, address, port, scoped),
+        );
       } catch (error) {
         // A jump host that works, and cannot reach the node, speaks for the others too.
         if (signal.aborted || kindOf(error) === 'refused') throw error;
@@ -100,7 +103,7 @@ export class Connector {
 
   /** A host from outside the cluster is tried with the node's own users, on port 22, unless it names others. */
   #logInToJump(name: string, firstNode: NodeAccess): Promise<Session> {
-    const { accessTo, identity, knownHosts, sshPort, nodeTimeoutMs } = this.#options;
+    const { accessTo, identity, knownHosts, sshPort } = this.#options;
     const given = parseJumpHost(name);
     const instance = accessTo(given.host);
     const address = instance?.address ?? given.host;
@@ -110,11 +113,14 @@ export class Connector {
       identity,
       trustedKeys: knownHosts?.([given.host, address], port),
     };
-    // A silent jump host must leave the waiting nodes time for the next one.
-    const ms = Math.min(nodeTimeoutMs / 4, LONGEST_JUMP_LOGIN_MS);
-    const deadline = { ms, reason: () => new Error(`no login within ${formatDuration(ms)}`) };
-    return withScope({ signal: this.#options.signal, deadline }, (signal) =>
+    return withScope({ signal: this.#options.signal, deadline: this.#jumpDeadline('login') }, (signal) =>
       logIn({ ...login, dial: () => directSocket(address, port, signal) }, signal),
     );
+  }
+
+  /** A silent jump host must leave the waiting nodes time for the next one. */
+  #jumpDeadline(step: string): Scope['deadline'] {
+    const ms = Math.min(this.#options.nodeTimeoutMs / 4, LONGEST_JUMP_WAIT_MS);
+    return { ms, reason: () => new Error(`no ${step} within ${formatDuration(ms)}`) };
   }
 }

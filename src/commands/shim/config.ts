@@ -1,7 +1,8 @@
 import { dirname, resolve } from 'node:path';
 import * as v from 'valibot';
+import { digList, digText } from '../../support/collections.js';
 import { expandHome, type Environment } from '../../support/environment.js';
-import { DumpError } from '../../support/errors.js';
+import { DumpError, messageOf } from '../../support/errors.js';
 import { readText, readTextIfPresent } from '../../support/files.js';
 import { parseYaml } from '../../support/parse-yaml.js';
 import { schemaProblem } from '../../support/schema.js';
@@ -23,19 +24,25 @@ export interface ShimConfig {
   flags: string[];
 }
 
-export async function loadShimConfig(env: Environment): Promise<ShimConfig> {
+export async function loadShimConfig(env: Environment, needsFlags: boolean): Promise<ShimConfig> {
   const named = env.KOPS_GCE_SHIM_CONFIG;
   const path = expandHome(named || DEFAULT_PATH, env);
   const text = await (named ? readText : readTextIfPresent)(path, "the shim's config");
-  const data = parseYaml(text ?? '', (problem) => invalidConfig(path, problem)) ?? {};
-  const problem = schemaProblem(ConfigSchema, data);
-  if (problem) throw invalidConfig(path, problem);
-  const config = data as v.InferOutput<typeof ConfigSchema>;
-  const kops = config.kops || 'kops';
+  let data: unknown;
+  try {
+    data = parseYaml(text ?? '', (problem) => invalidConfig(path, problem)) ?? {};
+    const problem = schemaProblem(ConfigSchema, data);
+    if (problem) throw invalidConfig(path, problem);
+  } catch (error) {
+    if (needsFlags) throw error;
+    // A typo here must not keep `kops delete` from running.
+    process.stderr.write(`kops-gce-shim: ${messageOf(error)}\n`);
+  }
+  const kops = digText(data, 'kops') ?? 'kops';
   return {
     path,
     kops: kops.includes('/') ? resolve(dirname(path), expandHome(kops, env)) : kops,
-    flags: (config.flags ?? []).map(String),
+    flags: digList(data, 'flags').map(String),
   };
 }
 

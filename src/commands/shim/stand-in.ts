@@ -16,10 +16,11 @@ const LOOKUP_MS = 10_000;
 /** Stands where `kops` stood: `toolbox dump` for a GCE cluster is ours, and all else goes to the real kops. */
 export async function standInForKops(argv: readonly string[]): Promise<never> {
   try {
-    const config = await loadShimConfig(process.env);
     const { words, rest } = splitCommand(argv, ['dump']);
     const command = words.join(' ');
-    const isOurs = command === 'toolbox dump' && (await isGceDump(rest, config));
+    const isDump = command === 'toolbox dump';
+    const config = await loadShimConfig(process.env, isDump);
+    const isOurs = isDump && (await isGceDump(rest, config));
     return await (isOurs ? main(['dump', ...config.flags, ...rest]) : handToKops(argv, command, config));
   } catch (error) {
     const reporter = new Reporter();
