@@ -16,7 +16,7 @@ export interface RegisteredKey {
 }
 
 /** What the metadata at one level says. */
-export interface SshSettings {
+interface SshSettings {
   keys: RegisteredKey[];
   osLogin: boolean | undefined;
   blocksProjectKeys: boolean;

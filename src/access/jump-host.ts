@@ -1,6 +1,6 @@
 import { DumpError } from '../support/errors.js';
 
-export interface JumpAddress {
+interface JumpAddress {
   user: string | undefined;
   host: string;
   port: number | undefined;

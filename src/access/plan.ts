@@ -52,7 +52,7 @@ export function planAccess(dump: Dump, { publicKey, ...options }: AccessOptions 
   return hosts.map(accessPlanner(hosts, { ...options, ourKeys }));
 }
 
-export interface PlannerOptions extends Omit<AccessOptions, 'publicKey'> {
+interface PlannerOptions extends Omit<AccessOptions, 'publicKey'> {
   /** As base64 blobs. */
   ourKeys: string[];
   /** A proxy command reaches each node by itself. */

@@ -18,7 +18,7 @@ export interface ConnectionOptions extends RouteOptions {
   iap?: boolean | undefined;
 }
 
-export interface ProxyTarget {
+interface ProxyTarget {
   name: string;
   zone: string | undefined;
   project: string;

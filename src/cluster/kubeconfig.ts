@@ -5,7 +5,7 @@ import { DumpError } from '../support/errors.js';
 import { readTextIfPresent } from '../support/files.js';
 import { parseYaml } from '../support/parse-yaml.js';
 
-export interface KubeconfigFile {
+interface KubeconfigFile {
   folder: string;
   data: unknown;
 }

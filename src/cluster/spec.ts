@@ -5,7 +5,7 @@ import { SKIP_THE_STORE } from './cluster.js';
 
 const API_VERSIONS = ['kops.k8s.io/v1alpha2', 'kops/v1alpha2', 'kops.k8s.io/v1alpha3'];
 
-export interface ClusterSpec {
+interface ClusterSpec {
   name: string | undefined;
   project: string | undefined;
   region: string | undefined;

@@ -17,7 +17,7 @@ import { surveyCluster, type Survey } from './survey.js';
 import { capTargets, filterTargets, listTargets, type Target } from './targets.js';
 import { unreachableExplainer } from './unreachable.js';
 
-export interface CollectionHooks {
+interface CollectionHooks {
   /** Awaited before any node is dialled. Not called when a plain dump would have failed. */
   onSnapshot: (snapshot: Snapshot) => Promise<void>;
   /** Called however the collection ends, once it has begun. */

@@ -18,7 +18,7 @@ const LARGE_FILES_AT_ONCE = 2;
 const LONGEST_LISTING = 4 * 2 ** 20;
 const MOST_FILES = 1000;
 
-export interface NodeJob extends plan.Limits {
+interface NodeJob extends plan.Limits {
   channels: Channels;
   folder: string;
   calico: boolean;

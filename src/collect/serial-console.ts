@@ -8,7 +8,7 @@ import { writeOutput } from './output-file.js';
 
 const NAME = 'serial-1.log';
 
-export interface SerialJob {
+interface SerialJob {
   compute: Compute;
   folder: string;
   maxFileSize: number | undefined;

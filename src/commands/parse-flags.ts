@@ -4,7 +4,7 @@ import type { Command } from './command.js';
 import { integerFlag } from './flag-types.js';
 import { negated, toCommanderSyntax } from './kops-syntax.js';
 
-export interface CommonFlags {
+interface CommonFlags {
   help?: boolean;
   v?: number;
   timeout?: number;

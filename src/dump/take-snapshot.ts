@@ -12,7 +12,7 @@ import { findTemplates, type Templates } from './templates.js';
 import { readZone } from './zone.js';
 
 /** Which failures of a part become a gap in the snapshot. Any other is thrown. */
-export type Tolerance = 'nothing' | 'outages' | 'everything';
+type Tolerance = 'nothing' | 'outages' | 'everything';
 
 /** Reads the cluster's resources, starting each request as soon as what it depends on is known. */
 export async function takeSnapshot(run: Run, tolerance: Tolerance): Promise<Snapshot> {

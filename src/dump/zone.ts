@@ -14,7 +14,7 @@ type Group = Resource<'instanceGroupManagers'>;
 type Disk = Resource<'disks'>;
 type Member = Absentee;
 
-export interface ZoneContents {
+interface ZoneContents {
   machines: Machine[];
   absentees: Absentee[];
 }

@@ -26,7 +26,7 @@ const REQUESTS_PER_LOCATION = 16;
 /** Picks what to keep from a list while its pages arrive. Only that is cached and recorded. */
 export type Select<T> = (pages: AsyncIterable<T[]>) => Promise<T[]>;
 
-export interface ComputeSettings extends Patience {
+interface ComputeSettings extends Patience {
   api: ComputeApi;
   project: string;
   /** Hears how each cached read ended. */

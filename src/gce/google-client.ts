@@ -4,7 +4,7 @@ import { factsOf } from '../support/request-failure.js';
 import { createCredentials, type AuthHeaders, type Credentials } from './credentials.js';
 import { failureFromReply } from './google-errors.js';
 
-export interface GoogleRequest {
+interface GoogleRequest {
   url: URL;
   method?: string | undefined;
   /** Sends no credentials, as an emulator expects. */

@@ -14,7 +14,7 @@ export interface Patience {
   emit: Emit;
 }
 
-export interface Call<T> {
+interface Call<T> {
   /** Completes "trying to ...". */
   action: string;
   attempt: (signal: AbortSignal) => Promise<T>;

@@ -4,7 +4,7 @@ import { excerpt } from './text.js';
 const PASSING_FAULTS =
   /^(ECONN(RESET|REFUSED|ABORTED)|EPIPE|ETIMEDOUT|EAI_AGAIN|E(HOST|NET)(UNREACH|DOWN)|ERR_STREAM_PREMATURE_CLOSE|Z_\w+|HPE_\w+)$/;
 
-export interface FailureFacts {
+interface FailureFacts {
   /** Whether the same request may succeed later. */
   transient: boolean;
   /** The HTTP status, if the server sent one. */

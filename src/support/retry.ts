@@ -3,7 +3,7 @@ import { sleep } from './deadline.js';
 const FIRST_DELAY_MS = 250;
 const LONGEST_DELAY_MS = 8000;
 
-export interface RetryPolicy {
+interface RetryPolicy {
   signal: AbortSignal;
   /** For how long after the first failure this error is worth another. Zero means never. */
   patienceMs: (error: unknown) => number;

@@ -23,7 +23,7 @@ const PROBE_MS = 3000;
 const THROTTLE_PATIENCE_MS = 10_000;
 const FAULT_PATIENCE_MS = 1500;
 
-export type Query = Record<string, string | number | boolean | undefined>;
+type Query = Record<string, string | number | boolean | undefined>;
 
 export interface KubeRequest {
   path: string;

@@ -21,7 +21,7 @@ export interface StageContext extends Pick<Settings, 'sinceMs' | 'maxFileSize' |
 }
 
 /** `why` is an error or a reason. */
-export type Note = (part: string, status: KubernetesProblem['status'], why: unknown, path?: string) => void;
+type Note = (part: string, status: KubernetesProblem['status'], why: unknown, path?: string) => void;
 
 /** Enters problems in the manifest. One refusal of a part in 200 namespaces is one entry with 200 paths. */
 export function noteProblemsIn({ problems }: KubernetesRecord): Note {

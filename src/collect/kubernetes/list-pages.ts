@@ -9,7 +9,7 @@ const MOST_RESTARTS = 3;
 
 export type KubeObject = Record<string, unknown>;
 
-export interface Page {
+interface Page {
   items: KubeObject[];
   resourceVersion: string | undefined;
 }

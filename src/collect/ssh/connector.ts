@@ -16,7 +16,7 @@ import { kindOf, SshFailure } from './ssh-failure.js';
 
 const LONGEST_JUMP_WAIT_MS = 15_000;
 
-export interface ConnectorOptions extends Pick<
+interface ConnectorOptions extends Pick<
   Settings,
   'identity' | 'knownHosts' | 'sshPort' | 'proxyCommand' | 'nodeTimeoutMs'
 > {

@@ -5,7 +5,7 @@ import { readWireFields, wireFields } from '../../support/ssh-wire.js';
 const OPENSSH_MAGIC = 'openssh-key-v1\0';
 const OPENSSH_PEM = /-----BEGIN OPENSSH PRIVATE KEY-----([^-]+)-----END/;
 
-export type PrivateKey =
+type PrivateKey =
   | { kind: 'usable'; key: ParsedKey }
   /** Only the OpenSSH format keeps its public half, as a base64 blob, in the clear. */
   | { kind: 'locked'; publicKey: string | undefined }
