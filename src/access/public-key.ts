@@ -1,4 +1,4 @@
-import { expandHome, type Environment } from '../support/environment.js';
+import { environmentOf, expandHome, type Environment } from '../support/environment.js';
 import { DumpError } from '../support/errors.js';
 import { readText } from '../support/files.js';
 import { readWireFields } from '../support/ssh-wire.js';
@@ -56,6 +56,15 @@ export function parsePublicKeys(text: string, source: string): PublicKey[] {
 
 export async function readPublicKeys(path: string, env: Environment): Promise<PublicKey[]> {
   return parsePublicKeys(await readText(expandHome(path, env), 'the public key'), path);
+}
+
+/** The blobs in the optional `publicKeyFile`. */
+export async function readOurKeys(options: {
+  publicKeyFile?: string | undefined;
+  env?: Environment | undefined;
+}): Promise<string[]> {
+  const keys = options.publicKeyFile ? await readPublicKeys(options.publicKeyFile, environmentOf(options)) : [];
+  return keys.map(({ blob }) => blob);
 }
 
 function parseBareKey(text: string): Omit<PublicKey, 'line'> | undefined {

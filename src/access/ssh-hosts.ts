@@ -3,12 +3,11 @@ import { missingParts, type Missing } from '../dump/dump-cluster.js';
 import type { DumpOptions } from '../dump/options.js';
 import { withRun } from '../dump/run.js';
 import { takeSnapshot, toleranceOf } from '../dump/take-snapshot.js';
-import { environmentOf } from '../support/environment.js';
 import { hostOfMachine } from './host.js';
 import { accessPlanner, type NodeAccess } from './plan.js';
 import { readProjectMetadata, withoutProjectKeys } from './project-metadata.js';
 import { checkConnectionOptions, type ConnectionOptions } from './proxy-command.js';
-import { readPublicKeys } from './public-key.js';
+import { readOurKeys } from './public-key.js';
 
 export interface SshHostsOptions extends DumpOptions, ConnectionOptions {
   /** A `.pub` file. Users for whom it is registered come first. */
@@ -25,7 +24,7 @@ export interface SshHosts {
 /** Reads a cluster and its project's keys, and plans access to each instance. */
 export async function listSshHosts(options: SshHostsOptions = {}): Promise<SshHosts> {
   const proxied = checkConnectionOptions(options) !== undefined;
-  const keys = options.publicKeyFile ? await readPublicKeys(options.publicKeyFile, environmentOf(options)) : [];
+  const ourKeys = await readOurKeys(options);
   return withRun(options, async (run) => {
     const [{ machines, gaps }, project] = await Promise.all([
       takeSnapshot(run, toleranceOf(options)),
@@ -37,7 +36,7 @@ export async function listSshHosts(options: SshHostsOptions = {}): Promise<SshHo
       ...options,
       proxied,
       projectMetadata: project.metadata,
-      ourKeys: keys.map(({ blob }) => blob),
+      ourKeys,
     });
     return { cluster: run.cluster, hosts: hosts.map(plan), missing: missingParts(gaps) };
   });

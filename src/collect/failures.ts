@@ -1,4 +1,4 @@
-import { groupBy } from '../support/collections.js';
+import { distinct, groupBy } from '../support/collections.js';
 import { abbreviate, count, excerpt, formatTable, printable } from '../support/text.js';
 import type { FileRecord, Manifest, NodeRecord } from './manifest.js';
 
@@ -35,7 +35,7 @@ export function nodeFailures({ name: where, outcome, errors, diagnosis, files }:
 export function formatSummary(manifest: Manifest, manifestPath: string): string {
   const rows = [...groupBy(failuresIn(manifest), ({ reason }) => reason)].map(([reason, failures]) => {
     const column = (key: 'where' | 'what'): string =>
-      excerpt(abbreviate([...new Set(failures.map((each) => each[key]))], 1), 60);
+      excerpt(abbreviate(distinct(failures.map((each) => each[key])), 1), 60);
     return [column('where'), column('what'), excerpt(reason, 240)];
   });
   const table = rows.length > 0 ? formatTable([['WHERE', 'WHAT', 'WHY'], ...rows.slice(0, MOST_ROWS)]) : '';

@@ -1,6 +1,7 @@
 import { readFirewalls } from '../access/doctor/diagnose.js';
 import { examine } from '../access/doctor/examine.js';
 import { hasOpenGateway } from '../access/doctor/firewall.js';
+import { keepUserFailures } from '../access/doctor/guest-agent.js';
 import type { Evidence } from '../access/doctor/verdict.js';
 import type { Run } from '../dump/run.js';
 import type { NodeStage } from './collect-nodes.js';
@@ -32,7 +33,10 @@ export function unreachableExplainer(
     // Only an abort rejects here, and the run reports that itself.
     const evidence = machine && (await (gathering ??= gather().catch(() => undefined)));
     if (!machine || !evidence) return [];
-    return examine({ machines: [{ ...machine, consoles: serial ? [serial] : [] }], absentees: [] }, evidence)
+    return examine(
+      { machines: [{ ...machine, consoles: serial ? [keepUserFailures(serial)] : [] }], absentees: [] },
+      evidence,
+    )
       .filter(({ status }) => status === 'failed' || status === 'warning')
       .map(({ check, reason }) => `${check}: ${reason}`);
   };

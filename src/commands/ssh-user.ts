@@ -63,7 +63,7 @@ async function readSavedDump(from: string, io: Io): Promise<Dump> {
   return parseDump(withoutResources(from === '-' ? await io.readStdin() : await readText(from, 'the dump')));
 }
 
-/** A YAML dump's resources are nearly all of it, and would take a minute to parse for a large cluster. */
+/** A YAML dump's resources are nearly all of it, are slow to parse, and play no part in the answer. */
 function withoutResources(text: string): string {
   const start = text.search(/(?<=^|[\r\n])resources:[\r\n]/);
   if (start < 0) return text;

@@ -17,7 +17,7 @@ const OTHER_TYPE = new RegExp(
 const SYNTAX = /^(?:[\s,[\]{}#&*!|>'"%@`]|[-?:](?: |$)|---|\.\.\.)|: | #|[\s:]$/;
 const NEEDS_ESCAPE = /[\p{Cc}\p{Cs}\u2028\u2029\ufeff\ufffe\uffff]/u;
 const LEFT_RAW_BY_JSON = /[\u007f-\u009f\u2028\u2029\ufeff\ufffe\uffff]/g;
-/** Most names, enums and links. One test settles them, where the three above take twice as long. */
+/** Most names, enums and links. One test settles them, in place of the three above. */
 const SURELY_PLAIN = /^(?!false$|e[-+\d_])[a-z][\w.:/#=+@-]{3,}[\w=]$/i;
 const WORTH_REMEMBERING = 256;
 

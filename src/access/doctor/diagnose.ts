@@ -8,10 +8,9 @@ import { asValue, keepIf, type Compute } from '../../gce/compute.js';
 import { linkPath } from '../../gce/links.js';
 import type { Firewall } from '../../gce/resources.js';
 import { inBackground } from '../../support/deadline.js';
-import { environmentOf } from '../../support/environment.js';
 import { readProjectMetadata } from '../project-metadata.js';
 import { checkConnectionOptions, type ConnectionOptions } from '../proxy-command.js';
-import { readPublicKeys } from '../public-key.js';
+import { readOurKeys } from '../public-key.js';
 import { examine, type Subjects } from './examine.js';
 import type { Finding } from './finding.js';
 import { hasOpenGateway } from './firewall.js';
@@ -35,7 +34,7 @@ export interface Diagnosis {
 export async function diagnoseCluster(options: DoctorOptions = {}): Promise<Diagnosis> {
   const { publicKeyFile, jumpHost, sshPort: port = 22 } = options;
   checkConnectionOptions(options);
-  const keys = publicKeyFile ? await readPublicKeys(publicKeyFile, environmentOf(options)) : [];
+  const ourKeys = await readOurKeys(options);
   return withRun(options, async (run) => {
     const { cluster, compute } = run;
     const snapshot = takeSnapshot(run, toleranceOf(options));
@@ -46,8 +45,7 @@ export async function diagnoseCluster(options: DoctorOptions = {}): Promise<Diag
       readFirewalls(snapshot, compute),
     ]);
     const evidence = {
-      ...{ cluster, project, firewalls, port },
-      ourKeys: keys.map(({ blob }) => blob),
+      ...{ cluster, project, firewalls, port, ourKeys },
       privateKeyFile: publicKeyFile?.endsWith('.pub') ? publicKeyFile.slice(0, -'.pub'.length) : undefined,
       hasGateway: Boolean(jumpHost) || hasOpenGateway(machines, firewalls, port),
     };

@@ -27,7 +27,7 @@ function judgeConsole(serial: Console | DumpError, readConsole: string, evidence
     const verdict = unknown('The sampled serial consoles', serial, evidence);
     return { ...verdict, reason: verdict.reason.replace(/Cannot read the serial console of \S+ /, '') };
   }
-  const { contents = '', start = '0' } = keepUserFailures(serial);
+  const { contents = '', start = '0' } = serial;
   const [failure] = contents.match(FAILURE) ?? [];
   if (failure) {
     return failed(

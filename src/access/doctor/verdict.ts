@@ -23,7 +23,7 @@ export interface Evidence {
 
 /** What was read for one machine. */
 export interface Patient extends Machine, Pick<Host, 'name' | 'running' | 'publicAddress' | 'sshUser'>, NodeKeys {
-  /** Its own serial console, or else those that were sampled from its group. */
+  /** Its own serial console, or else those that were sampled from its group, as `keepUserFailures` leaves them. */
   consoles: (Resource<'serialPort'> | DumpError)[];
 }
 
