@@ -54,10 +54,7 @@ const SHAPES: Shape[] = [
   {
     kind: 'vendor-token',
     hints: VENDOR_PREFIXES,
-    pattern: new RegExp(
-      String.raw`(?:(?<![A-Za-z\d])|(?<=\\n))(?:${VENDOR_PREFIXES.join('|').replaceAll('.', '\\.')})[\w.-]{20,}`,
-      'dg',
-    ),
+    pattern: new RegExp(String.raw`(?:(?<![A-Za-z\d])|(?<=\\n))(?:${anyOf(VENDOR_PREFIXES).source})[\w.-]{20,}`, 'dg'),
     is: /^.{4,}?[A-Z\d]/,
   },
   {
@@ -93,11 +90,12 @@ const SHAPES: Shape[] = [
 ];
 
 export const SHAPE_HINTS = SHAPES.flatMap(({ hints }) => hints);
+const SEARCHES = SHAPES.map((shape) => ({ ...shape, hint: anyOf(shape.hints) }));
 
 export function findShapes(line: string): Span[] {
   const spans: Span[] = [];
-  for (const { kind, hints, pattern, is } of SHAPES) {
-    if (!hints.some((hint) => line.includes(hint))) continue;
+  for (const { kind, hint, pattern, is } of SEARCHES) {
+    if (!hint.test(line)) continue;
     for (let match = pattern.exec(line); match; match = pattern.exec(line)) {
       const [start = 0, end = 0] = match.indices?.[1] ?? match.indices?.[0] ?? [];
       // The letter of an escape such as \n is no part of what follows it.
@@ -106,4 +104,8 @@ export function findShapes(line: string): Span[] {
     }
   }
   return spans;
+}
+
+function anyOf(words: string[]): RegExp {
+  return new RegExp(words.map((word) => word.replace(/\W/g, '\\$&')).join('|'));
 }

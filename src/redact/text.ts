@@ -1,5 +1,5 @@
 import type { Sink, Write } from '../support/sink.js';
-import { findHint } from './hints.js';
+import { hintFinder } from './hints.js';
 import { LineScanner } from './lines.js';
 import { mask, mergeSpans, type OnSecret } from './secret.js';
 
@@ -81,10 +81,11 @@ export function redactInto(write: Write, onSecret: OnSecret, rewrite?: (text: st
 /** Only the lines that hold a hint, or follow a secret, are decoded. With no secret, this gives the very same bytes. */
 function redactLines(bytes: Buffer, scanner: LineScanner, onSecret: OnSecret): Buffer {
   const pieces: Buffer[] = [];
+  const nextHint = hintFinder(bytes);
   let copied = 0;
   for (let start = 0; start < bytes.length;) {
     if (!scanner.isFollowing) {
-      const hint = findHint(bytes, start);
+      const hint = nextHint(start);
       if (hint < 0) break;
       start = Math.max(bytes.lastIndexOf(NEWLINE, hint) + 1, start);
     }
