@@ -4,16 +4,33 @@ import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 
 const PACKAGE = JSON.parse(readFileSync('package.json', 'utf8'));
 
-const FOR_NODE = { bundle: true, platform: 'node', target: 'node20', metafile: true, legalComments: 'none' };
+const FOR_NODE = {
+  bundle: true,
+  platform: 'node',
+  target: 'node20',
+  metafile: true,
+  legalComments: 'none',
+  write: false,
+};
 
-export async function bundle(options) {
-  const thread = await build({ ...FOR_NODE, entryPoints: ['src/analyze/scan/scan-thread.ts'], write: false });
-  const define = {
-    BUILT_VERSION: JSON.stringify(PACKAGE.version),
-    BUILT_SCAN_THREAD: JSON.stringify(thread.outputFiles[0].text),
-    ...options.define,
-  };
-  return build({ ...FOR_NODE, ...options, define });
+/** A script that expects `require`, and its own path as `$self`. What is imported late is still run late. */
+export async function bundle(entry, options) {
+  const thread = await build({ ...FOR_NODE, entryPoints: ['src/analyze/scan/scan-thread.ts'] });
+  return build({
+    ...FOR_NODE,
+    entryPoints: [entry],
+    format: 'iife',
+    minifyWhitespace: true,
+    supported: { 'dynamic-import': false },
+    define: {
+      BUILT_VERSION: JSON.stringify(PACKAGE.version),
+      BUILT_SCAN_THREAD: JSON.stringify(thread.outputFiles[0].text),
+      'import.meta.url': '$self',
+      __dirname: '"/"',
+      __filename: '$self',
+    },
+    ...options,
+  });
 }
 
 /** Packages try for these and do without. A copy of ours must not take them from whatever folder it lies in. */
@@ -33,15 +50,7 @@ const withoutOptionalModules = {
  * CommonJS once it is copied elsewhere, so it uses the syntax of neither.
  */
 export async function bundleAlone(entry, outfile) {
-  const { metafile, outputFiles } = await bundle({
-    entryPoints: [entry],
-    write: false,
-    format: 'iife',
-    minifyWhitespace: true,
-    supported: { 'dynamic-import': false },
-    define: { 'import.meta.url': '$self', __dirname: '"/"', __filename: '$self' },
-    plugins: [withoutOptionalModules],
-  });
+  const { metafile, outputFiles } = await bundle(entry, { plugins: [withoutOptionalModules] });
   const [, shebang = '', code] = /^(#!.*\n)?([^]*)/.exec(outputFiles[0].text);
   const self = `process.getBuiltinModule('node:fs').realpathSync(process.getBuiltinModule('node:sea').isSea() ? process.execPath : process.argv[1])`;
   const program = `(($self) => ((require) => {\n${code}})(process.getBuiltinModule('node:module').createRequire($self)))(${self});`;

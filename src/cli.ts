@@ -1,4 +1,4 @@
 #!/usr/bin/env node
-import { main } from './commands/main.js';
+import { loadCommands } from './commands/compiled.js';
 
-await main(process.argv.slice(2));
+await loadCommands().main(process.argv.slice(2));

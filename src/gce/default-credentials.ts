@@ -1,5 +1,5 @@
 // Application Default Credentials, through Google's library.
-import { Compute, gaxios, GoogleAuth, type AuthClient, type JWTInput } from 'google-auth-library';
+import { Compute, DEFAULT_UNIVERSE, gaxios, GoogleAuth, type AuthClient, type JWTInput } from 'google-auth-library';
 import type { AgentFor } from '../support/agents.js';
 import { dig, digText, isRecord, parseJson } from '../support/collections.js';
 import type { Environment } from '../support/environment.js';
@@ -7,7 +7,8 @@ import { DumpError, messageOf, systemCode } from '../support/errors.js';
 import { readText } from '../support/files.js';
 import { isTransientStatus, networkFailure, RequestFailure, type Caller } from '../support/request-failure.js';
 import { excerpt } from '../support/text.js';
-import { HOW_TO_LOG_IN, type TokenSource } from './token-source.js';
+import { bearer, HOW_TO_LOG_IN, type AuthHeaders, type TokenSource } from './token-source.js';
+import { TokenTransport } from './token-transport.js';
 
 const METADATA_SERVER = /^http:\/\/[^/]+\/computeMetadata\//;
 
@@ -22,13 +23,7 @@ export async function findDefaultCredentials(env: Environment, agentFor: AgentFo
     // Without a project the library runs gcloud and asks the metadata server for one. It plays no part in tokens.
     projectId: 'unused',
     scopes: 'https://www.googleapis.com/auth/cloud-platform',
-    clientOptions: {
-      transporterOptions: {
-        // Our agents decide on a proxy.
-        noProxy: [/./],
-        adapter: async (request, send) => send({ ...request, agent: await agentFor(request.url) }),
-      },
-    },
+    clientOptions: { transporter: new TokenTransport(agentFor) },
     // eslint-disable-next-line @typescript-eslint/no-deprecated -- that warns of untrusted files, and this is the user's own.
     credentials,
   });
@@ -39,9 +34,15 @@ export async function findDefaultCredentials(env: Environment, agentFor: AgentFo
     client instanceof Compute
       ? { who: "this machine's service account", renewal: 'Check that the machine has one, and that it is enabled.' }
       : callerFromFile(client, path);
-  const headers = (): Promise<Record<string, string>> =>
-    client.getRequestHeaders().then(Object.fromEntries<string>, (error: unknown) => rethrow(error, caller));
-  return { ...caller, headers };
+  return { ...caller, headers: () => headersOf(client, caller).catch((error: unknown) => rethrow(error, caller)) };
+}
+
+/** `getRequestHeaders` would load Node's `fetch` for its `Headers`. Only outside Google's public cloud does it do more. */
+async function headersOf(client: AuthClient, caller: Caller): Promise<AuthHeaders> {
+  if (client.universeDomain !== DEFAULT_UNIVERSE) return Object.fromEntries(await client.getRequestHeaders());
+  const { token } = await client.getAccessToken();
+  const { quotaProjectId } = client;
+  return { ...bearer(token ?? '', caller), ...(quotaProjectId && { 'x-goog-user-project': quotaProjectId }) };
 }
 
 function callerFromFile(client: AuthClient, path: string | undefined): Caller {
@@ -78,7 +79,8 @@ function unlessNoneFound(error: unknown): undefined {
 
 /** The library's errors carry the request, with its signed assertion or refresh token, so none becomes a `cause`. */
 function rethrow(error: unknown, { who, renewal }: Caller): never {
-  for (const own of [error, dig(error, 'cause')]) if (own instanceof DumpError) throw own;
+  for (const own of [error, dig(error, 'cause')])
+    if (own instanceof DumpError || own instanceof RequestFailure) throw own;
   const status = dig(error, 'response', 'status');
   const answered = typeof status === 'number';
   if (answered && isTransientStatus(status)) {

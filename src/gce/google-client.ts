@@ -1,6 +1,7 @@
 import { createAgents, type AgentFor } from '../support/agents.js';
+import { inBackground } from '../support/deadline.js';
 import type { Environment } from '../support/environment.js';
-import { readBody, send } from '../support/http.js';
+import { openRequest, readBody, type Send } from '../support/http.js';
 import { factsOf } from '../support/request-failure.js';
 import { createCredentials, type Credential } from './credentials.js';
 import { Gcloud } from './gcloud.js';
@@ -13,6 +14,8 @@ interface GoogleRequest {
   body?: string | undefined;
   /** Sends no credentials, as an emulator expects. */
   anonymous?: boolean;
+  /** Connects while the token is still sought. Each such handshake delays the token, so it is for what others wait on. */
+  connectsEarly?: boolean;
 }
 
 /** Authenticated HTTP to Google, for one run. */
@@ -28,9 +31,11 @@ export class GoogleClient {
   }
 
   /** The body of a successful reply. */
-  fetch(request: GoogleRequest, signal: AbortSignal): Promise<Buffer> {
-    if (request.anonymous) return this.#send(request, undefined, signal);
-    return this.signedIn(signal, (credential) => this.#send(request, credential, signal));
+  async fetch({ url, method, body, anonymous, connectsEarly }: GoogleRequest, signal: AbortSignal): Promise<Buffer> {
+    const open = async (): Promise<Send> => openRequest(url, { method, signal, agent: await this.agentFor(url) });
+    if (anonymous) return exchange(await open(), body, undefined);
+    const opened = connectsEarly ? [inBackground(open())] : [];
+    return this.signedIn(signal, async (credential) => exchange(await (opened.pop() ?? open()), body, credential));
   }
 
   /** Calls `attempt` once more, with a new token, if it fails with a 401. */
@@ -43,17 +48,16 @@ export class GoogleClient {
       return attempt(await this.#credential(signal));
     }
   }
+}
 
-  async #send(request: GoogleRequest, credential: Credential | undefined, signal: AbortSignal): Promise<Buffer> {
-    const { url, method, body: json } = request;
-    const headers = credential?.headers ?? {};
-    const reply = await send(url, { method, headers, signal, agent: await this.agentFor(url) }, json);
-    const body = await readBody(reply.body);
-    if (reply.status === 200) return body;
-    // A gateway may echo the request in its error.
-    const token = headers.authorization?.replace(/^Bearer /, '');
-    const text = token ? body.toString().replaceAll(token, 'REDACTED') : body.toString();
-    const caller = credential && { who: credential.who, renewal: credential.renewal };
-    throw failureFromReply(reply.status, text, reply.retryAfter, caller);
-  }
+async function exchange(send: Send, json: string | undefined, credential: Credential | undefined): Promise<Buffer> {
+  const headers = credential?.headers ?? {};
+  const reply = await send(headers, json);
+  const body = await readBody(reply.body);
+  if (reply.status === 200) return body;
+  // A gateway may echo the request in its error.
+  const token = headers.authorization?.replace(/^Bearer /, '');
+  const text = token ? body.toString().replaceAll(token, 'REDACTED') : body.toString();
+  const caller = credential && { who: credential.who, renewal: credential.renewal };
+  throw failureFromReply(reply.status, text, reply.retryAfter, caller);
 }

@@ -14,6 +14,7 @@ export async function readObject(
   const request = {
     url: new URL(path, emulator ?? 'https://storage.googleapis.com'),
     anonymous: emulator !== undefined,
+    connectsEarly: true,
   };
   const action = `read gs://${bucket}/${object}`;
   try {

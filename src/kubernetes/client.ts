@@ -4,7 +4,7 @@ import { abortable, bounded, type Scope } from '../support/deadline.js';
 import { formatDuration } from '../support/duration.js';
 import type { Environment } from '../support/environment.js';
 import { messageOf } from '../support/errors.js';
-import { readBody, send, type Reply } from '../support/http.js';
+import { openRequest, readBody, type Reply } from '../support/http.js';
 import { hostOf } from '../support/proxy.js';
 import {
   factsOf,
@@ -212,7 +212,8 @@ export class KubeClient {
   async #send(url: URL, auth: KubeAuth, signal: AbortSignal, isOrdinary = true): Promise<Reply> {
     const started = performance.now();
     const onConnected = (): void => void (this.#liveness.hasConnected = true);
-    const reply = await send(url, { ...auth, signal, agent: await this.#agentFor(url), onConnected });
+    const { headers, ...tls } = auth;
+    const reply = await openRequest(url, { ...tls, signal, agent: await this.#agentFor(url), onConnected })(headers);
     if (reply.isFromProxy)
       throw new RequestFailure(`the proxy answered HTTP ${reply.status}`, {
         transient: isTransientStatus(reply.status),

@@ -4,6 +4,7 @@ import { pipeline } from 'node:stream';
 import { createGunzip } from 'node:zlib';
 import { identityCheck } from './agents.js';
 import { collectAtMost } from './collections.js';
+import { inBackground } from './deadline.js';
 import { networkFailure, RequestFailure } from './request-failure.js';
 import { hasMetCertificate } from './trust.js';
 
@@ -24,31 +25,42 @@ export interface Reply {
 
 export class ReplyTooLarge extends RequestFailure {}
 
-interface SendOptions extends Omit<https.RequestOptions, 'headers'> {
-  headers: http.OutgoingHttpHeaders;
+interface RequestOptions extends Omit<https.RequestOptions, 'headers'> {
   /** Called once the request has left, or the server's certificate has been refused. */
   onConnected?: () => void;
 }
 
 /** Resolves at the reply's headers, whatever its status. */
-export function send(url: URL, { onConnected, ...options }: SendOptions, json?: string): Promise<Reply> {
+export type Send = (headers: http.OutgoingHttpHeaders, json?: string) => Promise<Reply>;
+
+/** Starts to connect. Nothing is sent until the function that it returns is called. */
+export function openRequest(url: URL, { onConnected, ...options }: RequestOptions): Send {
+  const checkServerIdentity = identityCheck(url, options.servername);
+  const library = url.protocol === 'https:' ? https : http;
+  const request = library.request(url, { ...options, checkServerIdentity });
+  const reply = inBackground(replyTo(request, onConnected));
+  return async (own, json) => {
+    const headers = { ...COMMON_HEADERS, ...(json && { 'content-type': 'application/json' }), ...own };
+    for (const [name, value] of Object.entries(headers)) request.setHeader(name, value);
+    request.end(json, onConnected);
+    return reply;
+  };
+}
+
+function replyTo(request: http.ClientRequest, onRefusedCertificate?: () => void): Promise<Reply> {
   return new Promise((resolve, reject) => {
-    const headers = { ...COMMON_HEADERS, ...(json && { 'content-type': 'application/json' }), ...options.headers };
-    const checkServerIdentity = identityCheck(url, options.servername);
     let isFromProxy = false;
-    const library = url.protocol === 'https:' ? https : http;
-    const request = library.request(url, { ...options, headers, checkServerIdentity }, (response) => {
+    request.on('proxyConnect', ({ statusCode }: { statusCode: number }) => (isFromProxy = statusCode !== 200));
+    request.on('response', (response) => {
       // The pipeline passes errors on to the stream that it returns, where the reader meets them.
       const gzipped = response.headers['content-encoding'] === 'gzip';
       const body = gzipped ? pipeline(response, createGunzip({ chunkSize: 262_144 }), () => undefined) : response;
       resolve({ status: response.statusCode ?? 0, retryAfter: response.headers['retry-after'], isFromProxy, body });
     });
-    request.on('proxyConnect', ({ statusCode }: { statusCode: number }) => (isFromProxy = statusCode !== 200));
     request.on('error', (error) => {
-      if (hasMetCertificate(request.socket)) onConnected?.();
+      if (hasMetCertificate(request.socket)) onRefusedCertificate?.();
       reject(networkFailure(error));
     });
-    request.end(json, onConnected);
   });
 }
 

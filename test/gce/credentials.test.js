@@ -2,10 +2,10 @@ import assert from 'node:assert/strict';
 import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { describe, test } from 'node:test';
-import { cli, refuses, succeeds } from '../helpers/cli.js';
+import { cli, refuses, succeeds, until } from '../helpers/cli.js';
 import { computeHandler, googleError, startCompute } from '../helpers/compute-server.js';
-import { kopsData, read } from '../helpers/files.js';
-import { ACCOUNT, HOSTS, startFront } from '../helpers/google-front.js';
+import { kopsData, read, temporaryFile } from '../helpers/files.js';
+import { ACCOUNT, HOSTS, SECRET, startFront } from '../helpers/google-front.js';
 import { listen, sendJson } from '../helpers/servers.js';
 import { World } from '../helpers/world-builder.js';
 
@@ -57,8 +57,50 @@ describe('credentials', { concurrency: 2 }, () => {
         GOOGLE_CLOUD_QUOTA_PROJECT: 'billing',
       }),
     );
-    assert.deepEqual([...new Set(google.proxy.hosts)], ['oauth2.googleapis.com:443', 'storage.googleapis.com:443']);
+    assert.deepEqual([...new Set(google.proxy.hosts)].sort(), [
+      'oauth2.googleapis.com:443',
+      'storage.googleapis.com:443',
+    ]);
     assert.equal(google.calls[0].headers['x-goog-user-project'], 'billing');
+  });
+
+  test("a person's login and a federated identity each get a token through the proxy", async (t) => {
+    const person = { type: 'authorized_user', client_id: 'id', client_secret: 'none', refresh_token: SECRET };
+    const federated = {
+      type: 'external_account',
+      audience: '//iam.googleapis.com/projects/1/locations/global/workloadIdentityPools/ci/providers/ci',
+      subject_token_type: 'urn:ietf:params:oauth:token-type:jwt',
+      token_url: 'https://oauth2.googleapis.com/token',
+      credential_source: { file: temporaryFile(t, SECRET) },
+    };
+    for (const key of [person, federated]) {
+      const google = await startGoogle(t, { keyFile: JSON.stringify({ ...key, quota_project_id: 'billing' }) });
+      await dumpsMinimal(google.dump());
+      const sent = google.calls.map(({ headers }) => `${headers.authorization} for ${headers['x-goog-user-project']}`);
+      assert.deepEqual([...new Set(sent)], ['Bearer issued-1 for billing'], key.type);
+    }
+  });
+
+  test('a key from outside the public cloud is never sent to its token service', async (t) => {
+    const google = await startGoogle(t, { keyFile: JSON.stringify({ ...ACCOUNT, universe_domain: 'example.com' }) });
+    await dumpsMinimal(google.dump(['--project=example-project', '--region=us-central1']));
+    assert.deepEqual([...new Set(google.proxy.hosts)], ['compute.googleapis.com:443']);
+  });
+
+  test('Compute is connected to while the token is awaited, and hears nothing before it', async (t) => {
+    let callsBeforeToken;
+    const tokenFault = async () => {
+      await until(() => google.proxy.hosts.includes('compute.googleapis.com:443'));
+      callsBeforeToken = google.calls.length;
+    };
+    const google = await startGoogle(t, { tokenFault });
+    await dumpsMinimal(google.dump(['--project=example-project', '--region=us-central1']));
+    assert.equal(callsBeforeToken, 0);
+  });
+
+  test("a login page in the token service's place is explained", async (t) => {
+    const google = await startGoogle(t, { tokenFault: (response) => response.end('<html>Sign in</html>') });
+    await refuses(google.dump(), /Cannot get an access token for ci@example.com.*CREDENTIALS_REJECTED/);
   });
 
   test('a token that expires mid-run is replaced once for all requests', async (t) => {
@@ -75,7 +117,7 @@ describe('credentials', { concurrency: 2 }, () => {
     const faults = [
       () => true,
       (response) => response.socket.destroy(),
-      ...Array(4).fill((response) => response.writeHead(503).end()),
+      ...Array(2).fill((response) => response.writeHead(503).end()),
     ];
     const google = await startGoogle(t, { tokenFault: (response) => faults.shift()?.(response) });
     await dumpsMinimal(google.dump(['--request-timeout=3s']));

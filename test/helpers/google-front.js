@@ -15,15 +15,22 @@ export const ACCOUNT = {
 };
 export const HOSTS = ['compute', 'oauth2', 'storage'].map((service) => `${service}.googleapis.com`);
 const tls = await selfSigned([...HOSTS, 'localhost']);
+export const SECRET = 'a secret & more';
 
-/** It issues tokens to `ACCOUNT`, unless `tokenFault(response)` returns true, and `handle` answers all else. */
+function checkGrant(form) {
+  if (!form.has('assertion')) return assert.equal(form.get('refresh_token') ?? form.get('subject_token'), SECRET);
+  const [header, claims, signature] = form.get('assertion').split('.');
+  assert.ok(createVerify('sha256').update(`${header}.${claims}`).verify(publicKey, signature, 'base64url'));
+}
+
+/** It issues tokens to `ACCOUNT` and for `SECRET`, unless `tokenFault(response)` gives true. `handle` answers all else. */
 export async function startFront(t, handle, { tokenFault, keyFile = `\ufeff${JSON.stringify(ACCOUNT)}` } = {}) {
   const front = { tokens: 0 };
   const server = createServer(tls, async (request, response) => {
     if (request.url !== '/token') return handle(request, response);
-    const [header, claims, signature] = new URLSearchParams(await text(request)).get('assertion').split('.');
-    assert.ok(createVerify('sha256').update(`${header}.${claims}`).verify(publicKey, signature, 'base64url'));
-    if (!tokenFault?.(response))
+    assert.match(request.headers['content-type'], /^application\/x-www-form-urlencoded/);
+    checkGrant(new URLSearchParams(await text(request)));
+    if (!(await tokenFault?.(response)))
       sendJson(response, 200, { access_token: `issued-${++front.tokens}`, expires_in: 3600 });
   });
   const port = await listen(t, server);

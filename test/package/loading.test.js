@@ -1,18 +1,21 @@
 import assert from 'node:assert/strict';
-import { join } from 'node:path';
+import { cpSync, rmSync, truncateSync } from 'node:fs';
+import { join, relative } from 'node:path';
 import { test } from 'node:test';
-import { fileURLToPath } from 'node:url';
-import { CLI, run, succeeds } from '../helpers/cli.js';
-import { startCompute } from '../helpers/compute-server.js';
-import { read, ROOT } from '../helpers/files.js';
+import { BYTECODE_FILE } from '../../dist/commands/compiled.js';
+import { cli, run, succeeds } from '../helpers/cli.js';
+import { computeHandler, startCompute } from '../helpers/compute-server.js';
+import { filesUnder, readJson, recordingPath, ROOT, temporaryFolder } from '../helpers/files.js';
+import { startFront } from '../helpers/google-front.js';
+
+const HEAVY = /node_modules\/(@?google|ssh2|@kubernetes|log-update)/;
 
 const dataUrl = (source) => `data:text/javascript,${encodeURIComponent(source)}`;
 const HOOK =
   "import { writeSync } from 'node:fs'; export function load(url, context, next) { writeSync(2, url + '\\n'); return next(url, context); }";
 const TRACE = dataUrl(`import { register } from 'node:module'; register(${JSON.stringify(dataUrl(HOOK))});`);
 
-const loadedBy = async (args, options) =>
-  (await succeeds(run(process.execPath, ['--import', TRACE, ...args], options))).stderr;
+const loadedBy = async (args) => (await succeeds(run(process.execPath, ['--import', TRACE, ...args]))).stderr;
 
 test('the model loads no cloud code', async () => {
   const loaded = await loadedBy([join(ROOT, 'dist/model/index.js')]);
@@ -20,14 +23,50 @@ test('the model loads no cloud code', async () => {
   assert.doesNotMatch(loaded, /dist\/(gce|cluster|dump|run)\/|node:(https?|net)\b|node_modules\/@?google/);
 });
 
-test('neither a plain dump nor importing the library loads a heavy package', async (t) => {
-  for (const loaded of [
-    await loadedBy([CLI, 'dump'], await startCompute(t, 'minimal')),
-    await loadedBy([join(ROOT, 'dist/index.js')]),
-  ]) {
-    assert.match(loaded, /node:https/);
-    // The bundler heads each package's code with its path.
-    const chunks = (loaded.match(/^file:.*\/chunks\/.*/gm) ?? []).map((url) => read(fileURLToPath(url)));
-    assert.equal(/node_modules\/(@?google|ssh2|@kubernetes|log-update)/.exec(loaded + chunks.join())?.[0], undefined);
+test('importing the library loads no heavy package', async () => {
+  const loaded = await loadedBy([join(ROOT, 'dist/index.js')]);
+  assert.match(loaded, /node:https/);
+  assert.doesNotMatch(loaded, HEAVY);
+});
+
+/** The bundler names the function that sets up each module after its path. */
+async function runBy(t, args, env) {
+  const folder = temporaryFolder(t);
+  await succeeds(cli(args, { env: { ...env, NODE_V8_COVERAGE: folder } }));
+  return readJson(folder, filesUnder(folder)[0])
+    .result.flatMap(({ url, functions }) => [
+      url,
+      ...functions.filter(({ ranges }) => ranges[0].count > 0).map(({ functionName }) => functionName),
+    ])
+    .join('\n');
+}
+
+test('a plain dump runs no heavy package', async (t) => {
+  const ran = await runBy(t, ['dump'], (await startCompute(t, 'minimal')).env);
+  assert.match(ran, /node_modules\/yaml/);
+  assert.doesNotMatch(ran, HEAVY);
+});
+
+test('signing in with a key loads no fetch', async (t) => {
+  const { env } = await startFront(t, computeHandler('minimal').handle);
+  const ran = await runBy(t, ['dump', 'minimal.k8s.local', '--project=example-project', '--region=us-central1'], env);
+  assert.match(ran, /node_modules\/google-auth-library/);
+  assert.doesNotMatch(ran, /node-fetch|undici/);
+});
+
+test('the Node that built the commands takes their bytecode', async () => {
+  const check = `import { compileCommands } from './dist/commands/compiled.js'; console.log(compileCommands().cachedDataRejected);`;
+  const { stdout } = await succeeds(run(process.execPath, ['--input-type=module', '-e', check], { cwd: ROOT }));
+  assert.equal(stdout, 'false\n');
+});
+
+test('the commands run without bytecode, and with some that does not suit', async (t) => {
+  const copy = temporaryFolder(t, { 'package.json': '{ "type": "module" }' });
+  for (const path of ['cli.js', 'commands']) cpSync(join(ROOT, 'dist', path), join(copy, path), { recursive: true });
+  const bytecode = join(copy, relative(join(ROOT, 'dist'), BYTECODE_FILE));
+  for (const spoil of [() => truncateSync(bytecode, 100_000), () => rmSync(bytecode)]) {
+    spoil();
+    const args = [join(copy, 'cli.js'), 'ssh-user', '--replay', recordingPath('minimal')];
+    assert.equal((await succeeds(run(process.execPath, args))).stdout, 'ubuntu\n');
   }
 });
