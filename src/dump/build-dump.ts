@@ -4,8 +4,9 @@ import type { Dump, DumpedInstance, DumpFormat, DumpInstance } from '../model/du
 import { formatDump } from '../model/format-dump.js';
 import { addressesOf, type Machine } from '../model/node.js';
 import { dumpedRoles } from '../model/roles.js';
+import { yamlChunks } from '../model/yaml-writer.js';
 import type { Snapshot } from './snapshot.js';
-import { withoutZeroValues } from './zero-values.js';
+import { isLeftOut, withoutZeroValues } from './zero-values.js';
 
 /** The document that kops would print, with its keys in kops' JSON order. */
 export function buildDump(snapshot: Snapshot): Dump<DumpedInstance> {
@@ -14,6 +15,12 @@ export function buildDump(snapshot: Snapshot): Dump<DumpedInstance> {
 
 /** The text of `buildDump`, without a second copy of all the instances in memory. */
 export function formatSnapshot(snapshot: Snapshot, format: DumpFormat): Iterable<string> {
+  // YAML's writer leaves the zero values out as it goes, which spares even the copy of one.
+  if (format === 'yaml')
+    return yamlChunks(
+      documentOf(snapshot, (instance) => instance),
+      isLeftOut,
+    );
   return formatDump(
     documentOf(snapshot, (instance) => new Deferred(() => withoutZeroValues(instance))),
     format,

@@ -15,13 +15,14 @@ export function withoutZeroValues(value: unknown, ownKey = ''): unknown {
   if (Array.isArray(value)) return value.map((item) => withoutZeroValues(item, ownKey));
   if (!isRecord(value)) return value;
   const keys = Object.keys(value).sort();
-  if (MAPS.has(ownKey)) return Object.fromEntries(keys.map((key) => [key, value[key]]));
+  if (MAPS.has(ownKey)) return Object.fromEntries(keys.map((key) => [key, withoutZeroValues(value[key], key)]));
   const copy: Record<string, unknown> = {};
   for (const key of keys) if (!isLeftOut(key, value[key], ownKey)) copy[key] = withoutZeroValues(value[key], key);
   return copy;
 }
 
-function isLeftOut(key: string, value: unknown, parentKey: string): boolean {
+export function isLeftOut(key: string, value: unknown, parentKey: string): boolean {
+  if (MAPS.has(parentKey)) return false;
   if (value === null) return true;
   if (Array.isArray(value)) return value.length === 0;
   if (isRecord(value)) return MAPS.has(key) && Object.keys(value).length === 0;

@@ -24,7 +24,7 @@ const yaml = (document: object): string => [...yamlChunks(document)].join('');
 const LAYOUTS: Record<DumpFormat, Layout> = {
   yaml: {
     head: (apiVersion, isEmpty) => `${yaml({ apiVersion })}items:${isEmpty ? ' []' : ''}\n`,
-    item: (item) => yamlItem(item),
+    item: yamlItem,
     tail: yaml,
   },
   json: {
