@@ -21,6 +21,8 @@ export async function bundle(entry, options) {
     entryPoints: [entry],
     format: 'iife',
     minifyWhitespace: true,
+    // Node prints the whole line on which an uncaught error was thrown.
+    lineLimit: 200,
     supported: { 'dynamic-import': false },
     define: {
       BUILT_VERSION: JSON.stringify(PACKAGE.version),
