@@ -6,12 +6,11 @@ import { BYTECODE_FILE, compileCommands, SCRIPT_FILE } from '../dist/commands/co
 import { bundle, bundleAlone, licencesOf } from './bundling.js';
 
 const { metafile, outputFiles } = await bundle('src/commands/main.ts', {
-  globalName: 'commands',
   // It has a native cipher beside it.
   external: ['ssh2'],
 });
 mkdirSync(dirname(SCRIPT_FILE));
-writeFileSync(SCRIPT_FILE, `((require, $self) => {\n${outputFiles[0].text}return commands;\n});\n`);
+writeFileSync(SCRIPT_FILE, `(function (require, $self, module) {\n${outputFiles[0].text}return module.exports;\n});\n`);
 writeFileSync(join(dirname(SCRIPT_FILE), 'LICENSES.txt'), licencesOf(metafile));
 chmodSync('dist/cli.js', 0o755);
 

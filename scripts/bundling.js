@@ -13,13 +13,16 @@ const FOR_NODE = {
   write: false,
 };
 
-/** A script that expects `require`, and its own path as `$self`. What is imported late is still run late. */
+/**
+ * The body of a function that is given `require`, and its own path as `$self`. What is imported late is still run late.
+ * Wrap it with `(function`: V8 would parse the body of an arrow twice.
+ */
 export async function bundle(entry, options) {
   const thread = await build({ ...FOR_NODE, entryPoints: ['src/analyze/scan/scan-thread.ts'] });
   return build({
     ...FOR_NODE,
     entryPoints: [entry],
-    format: 'iife',
+    format: 'cjs',
     minifyWhitespace: true,
     // Node prints the whole line on which an uncaught error was thrown.
     lineLimit: 200,
@@ -55,7 +58,7 @@ export async function bundleAlone(entry, outfile) {
   const { metafile, outputFiles } = await bundle(entry, { plugins: [withoutOptionalModules] });
   const [, shebang = '', code] = /^(#!.*\n)?([^]*)/.exec(outputFiles[0].text);
   const self = `process.getBuiltinModule('node:fs').realpathSync(process.getBuiltinModule('node:sea').isSea() ? process.execPath : process.argv[1])`;
-  const program = `(($self) => ((require) => {\n${code}})(process.getBuiltinModule('node:module').createRequire($self)))(${self});`;
+  const program = `(function (require, $self) {\n${code}})(process.getBuiltinModule('node:module').createRequire(${self}), ${self});`;
   writeFileSync(outfile, `${shebang}${program}\n${licencesOf(metafile).replace(/^/gm, '// ')}\n`, { mode: 0o755 });
 }
 

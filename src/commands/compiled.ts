@@ -6,6 +6,8 @@ import { fileURLToPath } from 'node:url';
 import { Script } from 'node:vm';
 import type * as Commands from './main.js';
 
+type Start = (require: NodeJS.Require, self: string, module: object) => typeof Commands;
+
 export const SCRIPT_FILE = fileURLToPath(new URL('bundled/commands.js', import.meta.url));
 /** It suits no other Node, and V8's own check looks at neither Node's version nor the processor. */
 export const BYTECODE_FILE = `${SCRIPT_FILE}.${process.version}-${process.platform}-${process.arch}.bin`;
@@ -16,6 +18,6 @@ export function compileCommands(): Script {
 }
 
 export function loadCommands(): typeof Commands {
-  const start = compileCommands().runInThisContext() as (require: NodeJS.Require, self: string) => typeof Commands;
-  return start(createRequire(SCRIPT_FILE), SCRIPT_FILE);
+  const start = compileCommands().runInThisContext() as Start;
+  return start(createRequire(SCRIPT_FILE), SCRIPT_FILE, {});
 }
