@@ -2,6 +2,7 @@ import { createAgents, type AgentFor } from '../support/agents.js';
 import { inBackground } from '../support/deadline.js';
 import type { Environment } from '../support/environment.js';
 import { openRequest, readBody, type Send } from '../support/http.js';
+import { SharedConnection } from '../support/http2.js';
 import { factsOf } from '../support/request-failure.js';
 import { createCredentials, type Credential } from './credentials.js';
 import { Gcloud } from './gcloud.js';
@@ -14,8 +15,8 @@ interface GoogleRequest {
   body?: string | undefined;
   /** Sends no credentials, as an emulator expects. */
   anonymous?: boolean;
-  /** Connects while the token is still sought. Each such handshake delays the token, so it is for what others wait on. */
-  connectsEarly?: boolean;
+  /** One of many to its server, which then share a connection if they can. */
+  isOneOfMany?: boolean;
 }
 
 /** Authenticated HTTP to Google, for one run. */
@@ -23,19 +24,23 @@ export class GoogleClient {
   readonly agentFor: AgentFor;
   readonly gcloud: Gcloud;
   readonly #credential: (signal: AbortSignal) => Promise<Credential>;
+  readonly #runSignal: AbortSignal;
+  readonly #shared = new Map<string, SharedConnection>();
 
   constructor(env: Environment, runSignal: AbortSignal) {
+    this.#runSignal = runSignal;
     this.agentFor = createAgents(env, runSignal);
     this.gcloud = new Gcloud(env, runSignal);
     this.#credential = createCredentials(env, this.agentFor, this.gcloud);
   }
 
   /** The body of a successful reply. */
-  async fetch({ url, method, body, anonymous, connectsEarly }: GoogleRequest, signal: AbortSignal): Promise<Buffer> {
-    const open = async (): Promise<Send> => openRequest(url, { method, signal, agent: await this.agentFor(url) });
-    if (anonymous) return exchange(await open(), body, undefined);
-    const opened = connectsEarly ? [inBackground(open())] : [];
-    return this.signedIn(signal, async (credential) => exchange(await (opened.pop() ?? open()), body, credential));
+  async fetch(request: GoogleRequest, signal: AbortSignal): Promise<Buffer> {
+    // The connection is made while the token is sought, since each takes several round trips.
+    const opened = [inBackground(this.#open(request, signal))];
+    const attempt = async (credential?: Credential): Promise<Buffer> =>
+      exchange(await (opened.pop() ?? this.#open(request, signal)), request.body, credential);
+    return request.anonymous ? attempt() : this.signedIn(signal, attempt);
   }
 
   /** Calls `attempt` once more, with a new token, if it fails with a 401. */
@@ -47,6 +52,17 @@ export class GoogleClient {
       if (factsOf(error).status !== 401 || !credential.discard()) throw error;
       return attempt(await this.#credential(signal));
     }
+  }
+
+  async #open({ url, method = 'GET', isOneOfMany }: GoogleRequest, signal: AbortSignal): Promise<Send> {
+    const agent = await this.agentFor(url);
+    if (isOneOfMany && url.protocol === 'https:') {
+      const shared = this.#shared.get(url.origin) ?? new SharedConnection(new URL(url.origin), agent, this.#runSignal);
+      this.#shared.set(url.origin, shared);
+      const send = await shared.open(url, method, signal);
+      if (send) return send;
+    }
+    return openRequest(url, { method, signal, agent });
   }
 }
 

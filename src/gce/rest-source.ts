@@ -1,10 +1,6 @@
-import type { Kind } from '../model/compute.js';
 import { ENDPOINTS, pathOf, type ComputeApi } from './api.js';
 import type { GoogleClient } from './google-client.js';
 import { parseReply } from './google-errors.js';
-
-/** The lists that decide what else a run asks for. */
-const LEADING = new Set<Kind>(['zones', 'instanceTemplates', 'instanceGroupManagers']);
 
 export function restSource(google: GoogleClient, endpoint: URL): ComputeApi {
   return {
@@ -15,8 +11,12 @@ export function restSource(google: GoogleClient, endpoint: URL): ComputeApi {
       if (fields) url.searchParams.set('fields', fields);
       if (orderBy) url.searchParams.set('orderBy', orderBy);
       if (request.pageToken) url.searchParams.set('pageToken', request.pageToken);
-      const body = request.body && JSON.stringify(request.body);
-      return parseReply(await google.fetch({ url, method, body, connectsEarly: LEADING.has(request.kind) }, signal));
+      return parseReply(
+        await google.fetch(
+          { url, method, body: request.body && JSON.stringify(request.body), isOneOfMany: true },
+          signal,
+        ),
+      );
     },
   };
 }

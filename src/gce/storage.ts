@@ -14,7 +14,6 @@ export async function readObject(
   const request = {
     url: new URL(path, emulator ?? 'https://storage.googleapis.com'),
     anonymous: emulator !== undefined,
-    connectsEarly: true,
   };
   const action = `read gs://${bucket}/${object}`;
   try {

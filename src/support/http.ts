@@ -40,8 +40,7 @@ export function openRequest(url: URL, { onConnected, ...options }: RequestOption
   const request = library.request(url, { ...options, checkServerIdentity });
   const reply = inBackground(replyTo(request, onConnected));
   return async (own, json) => {
-    const headers = { ...COMMON_HEADERS, ...(json && { 'content-type': 'application/json' }), ...own };
-    for (const [name, value] of Object.entries(headers)) request.setHeader(name, value);
+    for (const [name, value] of Object.entries(headersFor(own, json))) request.setHeader(name, value ?? '');
     request.end(json, onConnected);
     return reply;
   };
@@ -51,17 +50,25 @@ function replyTo(request: http.ClientRequest, onRefusedCertificate?: () => void)
   return new Promise((resolve, reject) => {
     let isFromProxy = false;
     request.on('proxyConnect', ({ statusCode }: { statusCode: number }) => (isFromProxy = statusCode !== 200));
-    request.on('response', (response) => {
-      // The pipeline passes errors on to the stream that it returns, where the reader meets them.
-      const gzipped = response.headers['content-encoding'] === 'gzip';
-      const body = gzipped ? pipeline(response, createGunzip({ chunkSize: 262_144 }), () => undefined) : response;
-      resolve({ status: response.statusCode ?? 0, retryAfter: response.headers['retry-after'], isFromProxy, body });
-    });
+    request.on('response', (response) =>
+      resolve({ ...replyOf(response.statusCode, response.headers, response), isFromProxy }),
+    );
     request.on('error', (error) => {
       if (hasMetCertificate(request.socket)) onRefusedCertificate?.();
       reject(networkFailure(error));
     });
   });
+}
+
+export function headersFor(own: http.OutgoingHttpHeaders, json: string | undefined): http.OutgoingHttpHeaders {
+  return { ...COMMON_HEADERS, ...(json && { 'content-type': 'application/json' }), ...own };
+}
+
+export function replyOf(status: number | undefined, headers: http.IncomingHttpHeaders, raw: Reply['body']): Reply {
+  // The pipeline passes errors on to the stream that it returns, where the reader meets them.
+  const gzipped = headers['content-encoding'] === 'gzip';
+  const body = gzipped ? pipeline(raw, createGunzip({ chunkSize: 262_144 }), () => undefined) : raw;
+  return { status: status ?? 0, retryAfter: headers['retry-after'], isFromProxy: false, body };
 }
 
 export async function readBody(body: Reply['body'], mostBytes = Infinity): Promise<Buffer> {

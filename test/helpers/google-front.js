@@ -1,6 +1,7 @@
 // Google's three hosts on one loopback server with TLS, which a command can reach only through a loopback proxy.
 import assert from 'node:assert/strict';
 import { createVerify, generateKeyPairSync } from 'node:crypto';
+import { createSecureServer } from 'node:http2';
 import { createServer } from 'node:https';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
@@ -24,15 +25,22 @@ function checkGrant(form) {
 }
 
 /** It issues tokens to `ACCOUNT` and for `SECRET`, unless `tokenFault(response)` gives true. `handle` answers all else. */
-export async function startFront(t, handle, { tokenFault, keyFile = `\ufeff${JSON.stringify(ACCOUNT)}` } = {}) {
+export async function startFront(
+  t,
+  handle,
+  { tokenFault, http2 = true, keyFile = `\ufeff${JSON.stringify(ACCOUNT)}` } = {},
+) {
   const front = { tokens: 0 };
-  const server = createServer(tls, async (request, response) => {
-    if (request.url !== '/token') return handle(request, response);
-    assert.match(request.headers['content-type'], /^application\/x-www-form-urlencoded/);
-    checkGrant(new URLSearchParams(await text(request)));
-    if (!(await tokenFault?.(response)))
-      sendJson(response, 200, { access_token: `issued-${++front.tokens}`, expires_in: 3600 });
-  });
+  const server = (http2 ? createSecureServer : createServer)(
+    { ...tls, allowHTTP1: true },
+    async (request, response) => {
+      if (request.url !== '/token') return handle(request, response);
+      assert.match(request.headers['content-type'], /^application\/x-www-form-urlencoded/);
+      checkGrant(new URLSearchParams(await text(request)));
+      if (!(await tokenFault?.(response)))
+        sendJson(response, 200, { access_token: `issued-${++front.tokens}`, expires_in: 3600 });
+    },
+  );
   const port = await listen(t, server);
   const proxy = await startProxy(t, port);
   const folder = temporaryFolder(t, { 'key.json': keyFile, 'ca.pem': tls.cert });
@@ -41,5 +49,5 @@ export async function startFront(t, handle, { tokenFault, keyFile = `\ufeff${JSO
     NODE_EXTRA_CA_CERTS: join(folder, 'ca.pem'),
     GOOGLE_APPLICATION_CREDENTIALS: join(folder, 'key.json'),
   };
-  return Object.assign(front, { env, proxy, port, folder });
+  return Object.assign(front, { env, proxy, port, folder, server });
 }
