@@ -5,6 +5,8 @@ import { OutputFile } from './output-file.js';
 
 /** Where a source has cut a log, its first line may hold the half of a secret that cannot be told for one. */
 const LONGEST_CUT_LINE = 8192;
+/** A smaller log that is refused is read to its end. To stop it costs a channel, and all that was to follow on that. */
+const WORTH_STOPPING_BYTES = 2 ** 20;
 
 export type Tally = Partial<Record<SecretKind, number>>;
 
@@ -44,7 +46,15 @@ export class Attempt {
 
   readonly write = (chunk: Uint8Array): void => {
     this.received += chunk.length;
-    this.#orRefuse(() => this.#sink?.write(chunk));
+    try {
+      this.#sink?.write(chunk);
+    } catch (error) {
+      // After a failure the stages are in no state to go on.
+      this.#sink = undefined;
+      if (!(error instanceof Uninspectable)) throw error;
+      this.refusal = error;
+    }
+    if (this.refusal && this.received > WORTH_STOPPING_BYTES) throw this.refusal;
   };
 
   /** An archive whose source broke off is not damaged for that. */
@@ -59,17 +69,6 @@ export class Attempt {
       if (isComplete) this.refusal = error;
     } finally {
       this.output.close(redacts && this.received >= cutAt ? this.#firstLine : 0);
-    }
-  }
-
-  #orRefuse(step: () => void): void {
-    try {
-      step();
-    } catch (error) {
-      // After a failure the stages are in no state to go on.
-      this.#sink = undefined;
-      if (error instanceof Uninspectable) this.refusal = error;
-      throw error;
     }
   }
 }

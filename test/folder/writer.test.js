@@ -97,3 +97,20 @@ test('a run that is killed between checkpoints loses no record', async (t) => {
     ['collected', 'collected', 'collected', 'pending'],
   );
 });
+
+test('a log that cannot be redacted is left out, and its source is stopped only if it is large', async (t) => {
+  const dir = temporaryFolder(t);
+  const writer = await FolderWriter.open(dir, { redacts: true });
+  t.after(() => writer.close());
+  for (const [chunks, taken] of [
+    [3, 3],
+    [1000, 16],
+  ]) {
+    let sent = 0;
+    const { leftOut } = await writer.saveLog('a.log', async (begin) => {
+      const write = begin();
+      for (; sent < chunks; sent++) write(Buffer.alloc(2 ** 16, '\x7fELF'));
+    });
+    assert.deepEqual([sent, leftOut, readdirSync(dir)], [taken, 'it is no text, which cannot be redacted', []]);
+  }
+});
