@@ -1,4 +1,4 @@
-/** An item of a document's top-level list that is made when its turn comes to be written, and is garbage at once. */
+/** An item of a JSON document's top-level list that is made when its turn comes to be written, and is garbage at once. */
 export class Deferred {
   readonly make: () => unknown;
 

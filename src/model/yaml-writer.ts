@@ -1,5 +1,6 @@
 // YAML in kops' layout: keys sorted, lists not indented under their key, no anchors.
 import { isRecord } from '../support/collections.js';
+import { compareText } from '../support/text.js';
 import { yamlInline, yamlNumber, yamlString } from './yaml-scalar.js';
 
 /** YAML allows a key 1,024 characters before it needs the explicit `? key` form. */
@@ -13,7 +14,7 @@ export type Omits = (key: string, value: unknown, parentKey: string) => boolean;
 export function* yamlChunks(document: object, omits?: Omits): Generator<string> {
   const entries = Object.entries(document).filter(([, value]) => value !== undefined);
   if (entries.length === 0) yield '{}\n';
-  for (const [key, value] of entries.sort(([a], [b]) => (a < b ? -1 : 1))) {
+  for (const [key, value] of entries.sort(([a], [b]) => compareText(a, b))) {
     if (Array.isArray(value) && value.length > 0) {
       yield `${yamlInline(key)}:\n`;
       const place = new Place(undefined, key, '', omits);

@@ -1,5 +1,6 @@
 // Stable aliases for the names that say whose cluster it is.
 import ipaddr from 'ipaddr.js';
+import { escapeRegExp } from '../support/text.js';
 import { REDACTED } from './secret.js';
 
 const EMAIL = String.raw`(?:(?<![\w.+\\-])|(?<=\\[nrt]|\\u00\w\w))[\w.+-]{1,64}@[a-z\d-]{1,63}(?:\.[a-z\d-]{1,63}){0,8}\.[a-z]{2,12}(?![\w-]|\.\w)`;
@@ -26,7 +27,7 @@ export class Aliases {
     const [plain, marked] = [true, false].map((isPlain) =>
       longestFirst
         .filter((name) => (name.length < 8 || /^(?:[a-z]+|\d+)$/.test(name)) === isPlain)
-        .map((name) => name.replace(/\W/g, '\\$&'))
+        .map(escapeRegExp)
         .join('|'),
     );
     const alone = plain && String.raw`(?:(?<![A-Za-z\d\\])|(?<=\\[nrt]|%2F))(?:${plain})(?![A-Za-z\d])`;

@@ -1,4 +1,5 @@
 // Secrets that can be told by their own looks.
+import { escapeRegExp } from '../support/text.js';
 import type { SecretKind, Span } from './secret.js';
 
 interface Shape {
@@ -107,5 +108,5 @@ export function findShapes(line: string): Span[] {
 }
 
 function anyOf(words: string[]): RegExp {
-  return new RegExp(words.map((word) => word.replace(/\W/g, '\\$&')).join('|'));
+  return new RegExp(words.map(escapeRegExp).join('|'));
 }

@@ -20,6 +20,10 @@ export function compareText(a: string, b: string): number {
   return a < b ? -1 : Number(a > b);
 }
 
+export function escapeRegExp(text: string): string {
+  return text.replace(/\W/g, '\\$&');
+}
+
 export function count(amount: number, noun: string): string {
   return `${amount} ${noun}${amount === 1 ? '' : 's'}`;
 }

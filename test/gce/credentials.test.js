@@ -117,7 +117,7 @@ describe('credentials', { concurrency: 2 }, () => {
     const faults = [
       () => true,
       (response) => response.socket.destroy(),
-      ...Array(2).fill((response) => response.writeHead(503).end()),
+      ...Array(4).fill((response) => response.writeHead(503).end()),
     ];
     const google = await startGoogle(t, { tokenFault: (response) => faults.shift()?.(response) });
     await dumpsMinimal(google.dump(['--request-timeout=3s']));
