@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { keysOnNode, readSshSettings } from '../../dist/access/agent-keys.js';
+import { keysOnNode, readSshSettings } from '../../src/access/agent-keys.js';
 import { expiring, newKey } from '../helpers/keys.js';
 
 const KEY = newKey().public;

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { describe, test } from 'node:test';
-import { controlPlaneTarget, dumpArguments, resolveSshUser, testEnvironment } from '../../dist/index.js';
+import { controlPlaneTarget, dumpArguments, resolveSshUser, testEnvironment } from '../../src/index.js';
 import { cli, refuses, run, succeeds } from '../helpers/cli.js';
 import { FAULTS, forbidden, startCompute, whenPath } from '../helpers/compute-server.js';
 import { kopsText, recordingPath, SAVED_AS, temporaryFile } from '../helpers/files.js';

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { planAccess } from '../../dist/index.js';
+import { planAccess } from '../../src/index.js';
 import { kopsData } from '../helpers/files.js';
 import { expiring, newKey } from '../helpers/keys.js';
 import { KEY } from '../helpers/world-builder.js';

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { formatSshConfig, listSshHosts } from '../../dist/index.js';
+import { formatSshConfig, listSshHosts } from '../../src/index.js';
 import { cli, succeeds } from '../helpers/cli.js';
 import { forbidden, startCompute, whenPath } from '../helpers/compute-server.js';
 import { recordingPath, temporaryFile } from '../helpers/files.js';

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { sshKeysMetadata } from '../../dist/index.js';
+import { sshKeysMetadata } from '../../src/index.js';
 import { cli, refuses, succeeds } from '../helpers/cli.js';
 import { kopsData, SAVED_AS, temporaryFile } from '../helpers/files.js';
 import { newKey } from '../helpers/keys.js';

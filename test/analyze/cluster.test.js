@@ -3,7 +3,7 @@ import assert from 'node:assert/strict';
 import { existsSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, test } from 'node:test';
-import { analyzeFolder, clusterStatus, collectLogs } from '../../dist/index.js';
+import { analyzeFolder, clusterStatus, collectLogs } from '../../src/index.js';
 import { cli, refuses, succeeds } from '../helpers/cli.js';
 import { withHeldClock } from '../helpers/clock.js';
 import { forbidden, startCompute, whenPath } from '../helpers/compute-server.js';

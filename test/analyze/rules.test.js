@@ -2,10 +2,10 @@ import assert from 'node:assert/strict';
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
-import { EXPLAINED_BY } from '../../dist/analyze/causes.js';
-import { GRADES } from '../../dist/analyze/log-rule.js';
-import { LOG_RULES, RULES } from '../../dist/analyze/rules/index.js';
-import { scanLog } from '../../dist/analyze/scan/scan-log.js';
+import { EXPLAINED_BY } from '../../src/analyze/causes.js';
+import { GRADES } from '../../src/analyze/log-rule.js';
+import { LOG_RULES, RULES } from '../../src/analyze/rules/index.js';
+import { scanLog } from '../../src/analyze/scan/scan-log.js';
 import { ROOT } from '../helpers/files.js';
 import { journal } from '../helpers/logs.js';
 

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { dumpCluster } from '../../dist/index.js';
+import { dumpCluster } from '../../src/index.js';
 import { cli, refuses, succeeds } from '../helpers/cli.js';
 import { forbidden, startCompute, whenPath } from '../helpers/compute-server.js';
 import { plainCluster } from '../helpers/worlds.js';

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { test } from 'node:test';
-import { withRun } from '../../dist/run/run.js';
+import { withRun } from '../../src/run/run.js';
 import { SAVED_AS, temporaryFolder } from '../helpers/files.js';
 import { listen } from '../helpers/servers.js';
 import { World } from '../helpers/world-builder.js';

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, test } from 'node:test';
-import { collectLogs } from '../../dist/index.js';
+import { collectLogs } from '../../src/index.js';
 import { cli, refuses, succeeds, until } from '../helpers/cli.js';
 import { withHeldClock } from '../helpers/clock.js';
 import { FAULTS, forbidden, whenPath } from '../helpers/compute-server.js';

@@ -3,7 +3,7 @@ import assert from 'node:assert/strict';
 import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, test } from 'node:test';
-import { collectLogs, diagnoseCluster, dumpCluster, listSshHosts } from '../../dist/index.js';
+import { collectLogs, diagnoseCluster, dumpCluster, listSshHosts } from '../../src/index.js';
 import { cli, refuses, succeeds, until } from '../helpers/cli.js';
 import { whenPath } from '../helpers/compute-server.js';
 import { filesUnder, read, readJson, writeFiles } from '../helpers/files.js';

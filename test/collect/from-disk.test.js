@@ -3,7 +3,7 @@ import { existsSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { gzipSync } from 'node:zlib';
-import { collectLogs } from '../../dist/index.js';
+import { collectLogs } from '../../src/index.js';
 import { read } from '../helpers/files.js';
 import { node, object, pod, refuse, startKube } from '../helpers/kube-server.js';
 import { startFleet } from '../helpers/ssh-server.js';

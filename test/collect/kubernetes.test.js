@@ -3,7 +3,7 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, test } from 'node:test';
 import YAML from 'yaml';
-import { collectLogs } from '../../dist/index.js';
+import { collectLogs } from '../../src/index.js';
 import { until, untilGone } from '../helpers/cli.js';
 import { withHeldClock } from '../helpers/clock.js';
 import { filesUnder, read, temporaryFolder, writeFiles } from '../helpers/files.js';

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { createServer } from 'node:http';
 import { describe, test } from 'node:test';
-import { collectLogs } from '../../dist/index.js';
+import { collectLogs } from '../../src/index.js';
 import { read, writeFiles } from '../helpers/files.js';
 import { privateAddressIn, startRelay } from '../helpers/iap-relay.js';
 import { node, pod, startKube } from '../helpers/kube-server.js';

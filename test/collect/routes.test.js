@@ -4,7 +4,7 @@ import { existsSync } from 'node:fs';
 import { networkInterfaces } from 'node:os';
 import { join } from 'node:path';
 import { describe, test } from 'node:test';
-import { collectLogs } from '../../dist/index.js';
+import { collectLogs } from '../../src/index.js';
 import { untilGone } from '../helpers/cli.js';
 import { onceWhen, withHeldClock } from '../helpers/clock.js';
 import { read, temporaryFile, temporaryFolder } from '../helpers/files.js';

@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import { existsSync, symlinkSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { describe, test } from 'node:test';
-import { parseDump } from '../../dist/index.js';
+import { parseDump } from '../../src/index.js';
 import { refuses, run, succeeds } from '../helpers/cli.js';
 import { kopsData, read, ROOT, temporaryFolder, writeFiles } from '../helpers/files.js';
 import { pod, startKube } from '../helpers/kube-server.js';

@@ -3,7 +3,7 @@ import assert from 'node:assert/strict';
 import { join } from 'node:path';
 import { describe, test } from 'node:test';
 import { stripVTControlCharacters } from 'node:util';
-import { Progress } from '../../dist/commands/progress.js';
+import { Progress } from '../../src/commands/progress.js';
 import { CLI, cli, run, succeeds, until } from '../helpers/cli.js';
 import { forbidden, startCompute, whenPath } from '../helpers/compute-server.js';
 import { recordingPath, ROOT } from '../helpers/files.js';

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
 import { test } from 'node:test';
-import { diagnoseCluster } from '../../dist/index.js';
+import { diagnoseCluster } from '../../src/index.js';
 import { cli, succeeds } from '../helpers/cli.js';
 import { forbidden, startCompute, whenPath } from '../helpers/compute-server.js';
 import { FIXTURES, read, recordingPath, temporaryFile } from '../helpers/files.js';

@@ -1,9 +1,9 @@
 import assert from 'node:assert/strict';
 import { join } from 'node:path';
 import { test } from 'node:test';
-import { isSubnetName } from '../../dist/cluster/names.js';
-import { withoutZeroValues } from '../../dist/dump/zero-values.js';
-import { dumpCluster } from '../../dist/index.js';
+import { isSubnetName } from '../../src/cluster/names.js';
+import { withoutZeroValues } from '../../src/dump/zero-values.js';
+import { dumpCluster } from '../../src/index.js';
 import { until } from '../helpers/cli.js';
 import { googleError, startCompute, whenPath } from '../helpers/compute-server.js';
 import { FIXTURES, kopsData, recordingPath, temporaryFolder } from '../helpers/files.js';

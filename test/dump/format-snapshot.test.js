@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import fc from 'fast-check';
 import YAML from 'yaml';
-import { buildDump, formatSnapshot } from '../../dist/dump/build-dump.js';
+import { buildDump, formatSnapshot } from '../../src/dump/build-dump.js';
 
 // So few keys and values that neighbours often agree in a place, and then differ in one thing.
 const key = fc.constantFrom('id', 'items', 'value', 'resourceManagerTags', 'scheduling', 'automaticRestart');

@@ -6,8 +6,8 @@ import { test } from 'node:test';
 import { gzipSync } from 'node:zlib';
 import fc from 'fast-check';
 import YAML from 'yaml';
-import { readListItems } from '../../dist/folder/read-list.js';
-import { openLogFolder } from '../../dist/index.js';
+import { readListItems } from '../../src/folder/read-list.js';
+import { openLogFolder } from '../../src/index.js';
 import { temporaryFolder } from '../helpers/files.js';
 
 /** The objects that came, and the error that ended them. */

@@ -3,9 +3,9 @@ import { readdirSync, readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import fc from 'fast-check';
-import { ManifestFile } from '../../dist/folder/manifest-file.js';
-import { FolderWriter } from '../../dist/folder/writer.js';
-import { openLogFolder } from '../../dist/index.js';
+import { ManifestFile } from '../../src/folder/manifest-file.js';
+import { FolderWriter } from '../../src/folder/writer.js';
+import { openLogFolder } from '../../src/index.js';
 import { read, temporaryFolder } from '../helpers/files.js';
 
 async function openWriter(t, maxLogBytes, dir = temporaryFolder(t)) {

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { describe, test } from 'node:test';
 import { gzipSync } from 'node:zlib';
 import fc from 'fast-check';
-import { dumpCluster, formatDump } from '../../dist/index.js';
+import { dumpCluster, formatDump } from '../../src/index.js';
 import { until } from '../helpers/cli.js';
 import { onceWhen, withHeldClock } from '../helpers/clock.js';
 import { FAULTS, forbidden, googleError, startCompute, TOKEN, whenPath } from '../helpers/compute-server.js';

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, test } from 'node:test';
-import { dumpCluster } from '../../dist/index.js';
+import { dumpCluster } from '../../src/index.js';
 import { cli, refuses, succeeds, untilGone } from '../helpers/cli.js';
 import { withHeldClock } from '../helpers/clock.js';
 import { forbidden, googleError, startCompute, whenPath } from '../helpers/compute-server.js';

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { once } from 'node:events';
 import { test } from 'node:test';
-import { SharedPromises } from '../../dist/gce/shared-promises.js';
+import { SharedPromises } from '../../src/gce/shared-promises.js';
 
 const { signal } = new AbortController();
 

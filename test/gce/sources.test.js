@@ -6,7 +6,7 @@ import { DisksClient } from '@google-cloud/compute/build/src/v1/disks_client.js'
 import { InstancesClient } from '@google-cloud/compute/build/src/v1/instances_client.js';
 import { OAuth2Client } from 'google-auth-library';
 import YAML from 'yaml';
-import { dumpCluster, formatDump } from '../../dist/index.js';
+import { dumpCluster, formatDump } from '../../src/index.js';
 import { FAULTS, forbidden, startCompute, whenPath } from '../helpers/compute-server.js';
 import { FIXTURES, kopsData, kopsText, recordingPath } from '../helpers/files.js';
 

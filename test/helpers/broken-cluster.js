@@ -1,7 +1,7 @@
 // The README's demo: an old machine still holds etcd's disk, so the control plane and then the workers never come up.
 import { chmodSync } from 'node:fs';
 import { join } from 'node:path';
-import { clusterStatus } from '../../dist/index.js';
+import { clusterStatus } from '../../src/index.js';
 import { startCompute } from './compute-server.js';
 import { writeFiles } from './files.js';
 import { during, journal, klog, NO_CONTROLLER, NO_ETCD } from './logs.js';

@@ -1,5 +1,5 @@
 // Made-up log lines, a minute apart, and the analysis of a folder that holds them.
-import { analyzeFolder } from '../../dist/index.js';
+import { analyzeFolder } from '../../src/index.js';
 import { temporaryFolder } from './files.js';
 
 const timeAt = (minute) => new Date(Date.UTC(2026, 7, 16, 10, 0, minute * 60));

@@ -4,7 +4,7 @@ import { copyFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { gzipSync } from 'node:zlib';
-import { parseDump } from '../../dist/index.js';
+import { parseDump } from '../../src/index.js';
 import { refuses, run, succeeds } from './cli.js';
 import { kopsData, read, readJson, temporaryFolder } from './files.js';
 import { pod, startKube } from './kube-server.js';

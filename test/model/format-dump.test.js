@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import fc from 'fast-check';
 import YAML from 'yaml';
-import { formatDump } from '../../dist/model/index.js';
+import { formatDump } from '../../src/model/index.js';
 
 const format = (dump, as) => [...formatDump(dump, as)].join('');
 

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { parseDump, sshUsernameForImage } from '../../dist/model/index.js';
+import { parseDump, sshUsernameForImage } from '../../src/model/index.js';
 import { FIXTURES, kopsData, kopsText, SAVED_AS } from '../helpers/files.js';
 
 test("reads kops' own YAML and JSON", () => {

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { cpSync, rmSync, truncateSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import { test } from 'node:test';
-import { BYTECODE_FILE } from '../../dist/commands/compiled.js';
+import { BYTECODE_FILE } from '../../src/commands/compiled.js';
 import { cli, run, succeeds } from '../helpers/cli.js';
 import { computeHandler, startCompute } from '../helpers/compute-server.js';
 import { filesUnder, readJson, recordingPath, ROOT, temporaryFolder } from '../helpers/files.js';

@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { describe, test } from 'node:test';
 import YAML from 'yaml';
-import { openLogFolder, parseDump } from '../../dist/index.js';
+import { openLogFolder, parseDump } from '../../src/index.js';
 import { cli, run, succeeds } from '../helpers/cli.js';
 import { filesUnder, read, readJson, ROOT } from '../helpers/files.js';
 

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { statSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
-import { openLogFolder } from '../../dist/index.js';
+import { openLogFolder } from '../../src/index.js';
 import { CLI, run } from '../helpers/cli.js';
 import { temporaryFolder } from '../helpers/files.js';
 import { object, startKube } from '../helpers/kube-server.js';

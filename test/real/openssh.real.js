@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { existsSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
-import { collectLogs } from '../../dist/index.js';
+import { collectLogs } from '../../src/index.js';
 import { cli, refuses, run, succeeds } from '../helpers/cli.js';
 import { withHeldClock } from '../helpers/clock.js';
 import { startCompute } from '../helpers/compute-server.js';

@@ -8,7 +8,7 @@ import { describe, test } from 'node:test';
 import { createGzip, gunzipSync, gzipSync } from 'node:zlib';
 import { pack } from 'tar-stream';
 import YAML from 'yaml';
-import { analyzeFolder, bundleFolder, collectLogs } from '../../dist/index.js';
+import { analyzeFolder, bundleFolder, collectLogs } from '../../src/index.js';
 import { cli, refuses, succeeds } from '../helpers/cli.js';
 import { filesUnder, read, readJson, ROOT, temporaryFolder } from '../helpers/files.js';
 import { object, pod, startKube } from '../helpers/kube-server.js';

@@ -1,9 +1,9 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import fc from 'fast-check';
-import { hintFinder } from '../../dist/redact/hints.js';
-import { NAME_HINTS } from '../../dist/redact/names.js';
-import { SHAPE_HINTS } from '../../dist/redact/shapes.js';
+import { hintFinder } from '../../src/redact/hints.js';
+import { NAME_HINTS } from '../../src/redact/names.js';
+import { SHAPE_HINTS } from '../../src/redact/shapes.js';
 
 const TOKEN = ['abc123', 'q1w2e3r4t5y6u7i8'].join('.');
 const WORDS = [...NAME_HINTS, ...SHAPE_HINTS].filter((hint) => hint !== '.');

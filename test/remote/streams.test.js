@@ -1,9 +1,9 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import fc from 'fast-check';
-import { decodeCriLog } from '../../dist/remote/cri-log.js';
-import { Lane } from '../../dist/remote/lane.js';
-import { splitAtMarks } from '../../dist/remote/script.js';
+import { decodeCriLog } from '../../src/remote/cri-log.js';
+import { Lane } from '../../src/remote/lane.js';
+import { splitAtMarks } from '../../src/remote/script.js';
 
 function inChunks(bytes, sizes, write) {
   for (let start = 0, turn = 0; start < bytes.length; turn++)

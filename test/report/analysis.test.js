@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { SaxesParser } from 'saxes';
-import { analyzeFolder, formatAnalysis } from '../../dist/index.js';
+import { analyzeFolder, formatAnalysis } from '../../src/index.js';
 import { ROOT } from '../helpers/files.js';
 import { analyzeFiles, journal, OUT_OF_MEMORY, quiet } from '../helpers/logs.js';
 

@@ -3,8 +3,8 @@ import { generateKeyPairSync, verify } from 'node:crypto';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import ssh2 from 'ssh2';
-import { loadIdentity } from '../../dist/ssh/identity.js';
-import { wireFields } from '../../dist/ssh/wire.js';
+import { loadIdentity } from '../../src/ssh/identity.js';
+import { wireFields } from '../../src/ssh/wire.js';
 import { SAVED_AS, temporaryFile, temporaryFolder } from '../helpers/files.js';
 import { newKey } from '../helpers/keys.js';
 

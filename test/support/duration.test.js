@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { parseDuration } from '../../dist/support/duration.js';
+import { parseDuration } from '../../src/support/duration.js';
 
 test('reads Go durations', () => {
   const cases = {

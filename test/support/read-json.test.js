@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { readJson } from '../../dist/support/read-json.js';
+import { readJson } from '../../src/support/read-json.js';
 import { read, readRecording, recordingPath, temporaryFile } from '../helpers/files.js';
 
 test('a file past the longest string is read in pieces, to the same data', async () => {

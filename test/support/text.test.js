@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
 import { test } from 'node:test';
 import fc from 'fast-check';
-import { formatTable, printable, shellQuote } from '../../dist/support/text.js';
+import { formatTable, printable, shellQuote } from '../../src/support/text.js';
 
 test('printable text cannot move the cursor, start a line or turn its direction', () => {
   assert.equal(printable('a\u001b[2J\r\n\u009b\u202eé'), 'a\\u001b[2J\\u000d\\u000a\\u009b\\u202eé');

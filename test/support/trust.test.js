@@ -4,7 +4,7 @@ import { createServer } from 'node:https';
 import { createServer as createTcpServer, connect } from 'node:net';
 import { join } from 'node:path';
 import { test } from 'node:test';
-import { KubeClient } from '../../dist/kubernetes/client.js';
+import { KubeClient } from '../../src/kubernetes/client.js';
 import { read, temporaryFolder, writeFiles } from '../helpers/files.js';
 import { listen, startProxy } from '../helpers/servers.js';
 

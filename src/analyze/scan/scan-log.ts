@@ -5,7 +5,7 @@ import { gradeLine, GRADES, type Grade, type LineTest, type LogRule } from '../l
 import { LOG_RULES } from '../rules/index.js';
 import { blocksOf, type Block, type Span } from './blocks.js';
 import { splitLine, timeOf } from './line.js';
-import { LiteralSearch } from './literal-search.js';
+import { LiteralSearch } from '../../support/literal-search.js';
 
 /** A program that is stuck repeats itself more often than this. After a longer pause, a new streak begins. */
 const LONGEST_PAUSE_MS = 6 * 60_000;
