@@ -1,6 +1,6 @@
 // The public API. Everything named here keeps working in every later release.
 export { diagnoseCluster, type Diagnosis, type DoctorOptions } from './doctor/diagnose.js';
-export type { CheckId, Finding } from './doctor/finding.js';
+export type { CheckId, Finding } from './rules/ssh/finding.js';
 export {
   controlPlaneTarget,
   dumpArguments,

@@ -1,5 +1,5 @@
 // DIR/cloud.json: the run's recording, with what other commands need to replay it.
-import { readFirewalls, sampleConsoles } from '../doctor/gather.js';
+import { readFirewalls, sampleConsoles } from '../facts/ssh-facts.js';
 import { readCloudFacts } from '../dump/cloud-facts.js';
 import type { Snapshot } from '../dump/snapshot.js';
 import type { FolderWriter } from '../folder/writer.js';

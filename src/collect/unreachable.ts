@@ -1,6 +1,5 @@
-import type { Facts } from '../doctor/check.js';
-import { examine } from '../doctor/examine.js';
-import { assembleFacts, readFirewalls } from '../doctor/gather.js';
+import { examine } from '../rules/ssh/examine.js';
+import { assembleFacts, readFirewalls, type SshFacts } from '../facts/ssh-facts.js';
 import { isMachine } from '../model/node.js';
 import { unlessLate } from '../run/optional-reads.js';
 import type { Run } from '../run/run.js';
@@ -14,13 +13,13 @@ export function unreachableExplainer(
   { identity, ssh }: Pick<Settings, 'identity' | 'ssh'>,
   { compute, signal }: Run,
 ): NodeStage['explain'] {
-  const gather = async (): Promise<Facts> =>
+  const gather = async (): Promise<SshFacts> =>
     assembleFacts(
       snapshot,
       { project, firewalls: await unlessLate(readFirewalls(compute, signal), signal), consolesOf: () => [] },
       { ...ssh, sshPort: ssh.port, ourKeys: publicKeysOf(identity), privateKeyFile: undefined },
     );
-  let gathering: Promise<Facts | undefined> | undefined;
+  let gathering: Promise<SshFacts | undefined> | undefined;
   return async (node, serial) => {
     if (!isMachine(node)) return [];
     // Only an abort rejects here, and the run reports that itself.

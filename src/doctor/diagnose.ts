@@ -7,9 +7,9 @@ import type { Cluster, Missing } from '../model/cluster.js';
 import type { DumpOptions } from '../run/options.js';
 import { withRun } from '../run/run.js';
 import { environmentOf } from '../support/environment.js';
-import { examine } from './examine.js';
-import type { Finding } from './finding.js';
-import { assembleFacts, readFirewalls, sampleConsoles } from './gather.js';
+import { examine } from '../rules/ssh/examine.js';
+import type { Finding } from '../rules/ssh/finding.js';
+import { assembleFacts, readFirewalls, sampleConsoles } from '../facts/ssh-facts.js';
 
 export interface DoctorOptions extends DumpOptions, ConnectionOptions, KeyOptions {}
 

@@ -1,5 +1,5 @@
 import type { Diagnosis } from '../doctor/diagnose.js';
-import type { Finding } from '../doctor/finding.js';
+import type { Finding } from '../rules/ssh/finding.js';
 import { distinct } from '../support/collections.js';
 import { abbreviate, count, printable } from '../support/text.js';
 import { wrap } from './table.js';

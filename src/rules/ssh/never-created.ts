@@ -1,8 +1,8 @@
-import type { Cluster } from '../../../model/cluster.js';
-import type { Member } from '../../../model/node.js';
-import { listGroupErrors } from '../../../model/remedies.js';
-import { excerpt } from '../../../support/text.js';
-import { failed, ok, warning, type Answer, type DoctorRule } from '../../check.js';
+import type { Cluster } from '../../model/cluster.js';
+import type { Member } from '../../model/node.js';
+import { listGroupErrors } from '../../model/remedies.js';
+import { excerpt } from '../../support/text.js';
+import { failed, ok, warning, type Answer, type DoctorRule } from './check.js';
 
 export const neverCreated: DoctorRule = {
   id: 'never-created',

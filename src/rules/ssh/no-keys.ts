@@ -1,7 +1,7 @@
-import { cannotExist } from '../../../access/agent-keys.js';
-import { distinct } from '../../../support/collections.js';
-import { failed, forEachMachine, ok } from '../../check.js';
-import { activeKeys, registerKey, whereKeysCount } from '../../keys.js';
+import { cannotExist } from '../../access/agent-keys.js';
+import { distinct } from '../../support/collections.js';
+import { failed, forEachMachine, ok } from './check.js';
+import { activeKeys, registerKey, whereKeysCount } from './keys.js';
 
 export const noKeys = forEachMachine(
   'no-keys',

@@ -1,5 +1,5 @@
-import { word } from '../../../model/remedies.js';
-import { forEachMachine, ok, warning } from '../../check.js';
+import { word } from '../../model/remedies.js';
+import { forEachMachine, ok, warning } from './check.js';
 
 export const noRoute = forEachMachine('no-route', (machine, { routeTo, cluster }) => {
   if (!machine.running) return undefined;

@@ -1,12 +1,12 @@
-import { IAP_RANGE } from '../../../gce/iap/refusals.js';
-import { lastPart, projectOf } from '../../../model/links.js';
-import { word } from '../../../model/remedies.js';
-import { distinct } from '../../../support/collections.js';
-import { DumpError } from '../../../support/errors.js';
-import { abbreviate, printable } from '../../../support/text.js';
-import { failed, forEachMachine, ok, unknown } from '../../check.js';
-import { DEFAULT_PRIORITY, openingsOf, priorityOf, type Openings } from '../../firewalls.js';
-import { isOpen, type Route } from '../../routes.js';
+import { IAP_RANGE } from '../../gce/iap/refusals.js';
+import { lastPart, projectOf } from '../../model/links.js';
+import { word } from '../../model/remedies.js';
+import { distinct } from '../../support/collections.js';
+import { DumpError } from '../../support/errors.js';
+import { abbreviate, printable } from '../../support/text.js';
+import { failed, forEachMachine, ok, unknown } from './check.js';
+import { DEFAULT_PRIORITY, openingsOf, priorityOf, type Openings } from '../../access/firewalls.js';
+import { isOpen, type Route } from '../../access/open-routes.js';
 
 const MOST_SOURCES = 12;
 

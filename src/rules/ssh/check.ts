@@ -1,35 +1,11 @@
 // What the doctor's rules are given, and what they answer.
-import type { NodeKeys } from '../access/agent-keys.js';
-import type { Cluster } from '../model/cluster.js';
-import type { Firewall } from '../model/compute.js';
-import type { SerialConsole } from '../model/console.js';
-import type { Machine, Member } from '../model/node.js';
-import { word } from '../model/remedies.js';
-import type { Rule } from '../model/rule.js';
-import type { DumpError } from '../support/errors.js';
+import type { SshFacts } from '../../facts/ssh-facts.js';
+import type { Cluster } from '../../model/cluster.js';
+import type { Machine } from '../../model/node.js';
+import { word } from '../../model/remedies.js';
+import type { Rule } from '../../model/rule.js';
+import type { DumpError } from '../../support/errors.js';
 import type { CheckId, Finding } from './finding.js';
-import type { Route } from './routes.js';
-
-export interface Facts {
-  cluster: Cluster;
-  machines: Machine[];
-  uncreated: Member[];
-  keysOn: (machine: Machine) => NodeKeys;
-  /** Why the project's metadata could not be read, if so. */
-  projectError: DumpError | undefined;
-  /** A machine's own serial console, or else those that were sampled from its group. */
-  consolesOf: (machine: Machine) => (SerialConsole | DumpError)[];
-  firewalls: Firewall[] | DumpError;
-  /** The keys to look for, as base64 blobs. */
-  ourKeys: string[];
-  privateKeyFile: string | undefined;
-  port: number;
-  /** The user who is to be tried first, if one was given. */
-  sshUser: string | undefined;
-  routeTo: (machine: Machine) => Route;
-  /** The tags and service accounts of all the machines. */
-  ownNames: ReadonlySet<string>;
-}
 
 /** An answer for one node. Its reason names no node, so that equal answers can be grouped. */
 export interface Answer extends Pick<Finding, 'status' | 'reason'> {
@@ -37,10 +13,10 @@ export interface Answer extends Pick<Finding, 'status' | 'reason'> {
   remedy: string[];
 }
 
-export type DoctorRule = Rule<CheckId, Facts, Answer & { node: string }>;
+export type DoctorRule = Rule<CheckId, SshFacts, Answer & { node: string }>;
 
 /** `undefined` where the check does not apply, or where another one names the cause. */
-export type Check = (machine: Machine, facts: Facts) => Answer | undefined;
+export type Check = (machine: Machine, facts: SshFacts) => Answer | undefined;
 
 export function forEachMachine(id: CheckId, check: Check): DoctorRule {
   return {

@@ -1,6 +1,6 @@
-import { reviveMachine } from '../../../model/remedies.js';
-import { excerpt } from '../../../support/text.js';
-import { failed, forEachMachine, ok } from '../../check.js';
+import { reviveMachine } from '../../model/remedies.js';
+import { excerpt } from '../../support/text.js';
+import { failed, forEachMachine, ok } from './check.js';
 
 export const notRunning = forEachMachine('not-running', (machine, { cluster }) => {
   if (machine.running) return ok('The machine is running.');

@@ -1,7 +1,7 @@
-import { cloudInitKeys } from '../../../access/agent-keys.js';
-import { placeOf, word } from '../../../model/remedies.js';
-import { failed, forEachMachine, ok, warning } from '../../check.js';
-import { gcloudSsh, projectUnknown } from '../../keys.js';
+import { cloudInitKeys } from '../../access/agent-keys.js';
+import { placeOf, word } from '../../model/remedies.js';
+import { failed, forEachMachine, ok, warning } from './check.js';
+import { gcloudSsh, projectUnknown } from './keys.js';
 
 export const osLogin = forEachMachine('os-login', (machine, facts) => {
   const keys = facts.keysOn(machine);

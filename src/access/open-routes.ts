@@ -1,7 +1,7 @@
 // The route that a collection would take to a machine, and whether the firewall leaves that one open.
-import { parseJumpHost } from '../access/jump-host.js';
-import { findGateways } from '../access/plan.js';
-import type { ConnectionOptions } from '../access/proxy-command.js';
+import { parseJumpHost } from './jump-host.js';
+import { findGateways } from './plan.js';
+import type { ConnectionOptions } from './proxy-command.js';
 import { IAP_RANGE } from '../gce/iap/refusals.js';
 import type { Firewall } from '../model/compute.js';
 import type { Machine } from '../model/node.js';

@@ -1,8 +1,8 @@
-import type { Cluster } from '../../../model/cluster.js';
-import { reachesBackToBoot, userFailures, type SerialConsole } from '../../../model/console.js';
-import { placeOf, word } from '../../../model/remedies.js';
-import { DumpError, messageOf } from '../../../support/errors.js';
-import { failed, forEachMachine, ok, unknown, type Answer } from '../../check.js';
+import type { Cluster } from '../../model/cluster.js';
+import { reachesBackToBoot, userFailures, type SerialConsole } from '../../model/console.js';
+import { placeOf, word } from '../../model/remedies.js';
+import { DumpError, messageOf } from '../../support/errors.js';
+import { failed, forEachMachine, ok, unknown, type Answer } from './check.js';
 
 export const guestAgent = forEachMachine('guest-agent', (machine, { cluster, consolesOf }) => {
   const readConsole = `gcloud compute instances get-serial-port-output ${word(machine.instanceName)} ${placeOf(machine, cluster)}`;

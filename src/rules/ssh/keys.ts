@@ -1,11 +1,14 @@
 // What the rules about keys share.
-import type { NodeKeys, RegisteredKey } from '../access/agent-keys.js';
-import type { Machine } from '../model/node.js';
-import { placeOf, word } from '../model/remedies.js';
-import { unknown, type Answer, type Check, type Facts } from './check.js';
+import type { SshFacts } from '../../facts/ssh-facts.js';
+import type { NodeKeys, RegisteredKey } from '../../access/agent-keys.js';
+import type { Machine } from '../../model/node.js';
+import { placeOf, word } from '../../model/remedies.js';
+import { unknown, type Answer, type Check } from './check.js';
 
 /** Keys count for nothing under OS Login, and the project can both add keys and turn OS Login on. */
-export function whereKeysCount(check: (machine: Machine, facts: Facts, keys: NodeKeys) => Answer | undefined): Check {
+export function whereKeysCount(
+  check: (machine: Machine, facts: SshFacts, keys: NodeKeys) => Answer | undefined,
+): Check {
   return (machine, facts) => {
     const keys = facts.keysOn(machine);
     if (keys.osLoginLevel) return undefined;
@@ -15,7 +18,7 @@ export function whereKeysCount(check: (machine: Machine, facts: Facts, keys: Nod
   };
 }
 
-export function projectUnknown({ projectError, cluster }: Facts): Answer | undefined {
+export function projectUnknown({ projectError, cluster }: SshFacts): Answer | undefined {
   return projectError && unknown("The project's metadata", projectError, cluster);
 }
 
@@ -24,7 +27,7 @@ export function activeKeys({ keys }: NodeKeys): RegisteredKey[] {
 }
 
 /** The remedy that gives our key to a user who can exist on the machine. */
-export function registerKey(machine: Machine, facts: Facts): string[] {
+export function registerKey(machine: Machine, facts: SshFacts): string[] {
   const { isUbuntu, blocksProjectKeys } = facts.keysOn(machine);
   const user = isUbuntu ? 'ubuntu' : (machine.sshUser ?? 'admin');
   const scope = blocksProjectKeys ? 'on this node' : 'in the whole project';
@@ -32,7 +35,7 @@ export function registerKey(machine: Machine, facts: Facts): string[] {
 }
 
 /** gcloud merges its key into the metadata that is there, which `add-metadata` would overwrite. */
-export function gcloudSsh(user: string | undefined, machine: Machine, { cluster, privateKeyFile }: Facts): string {
+export function gcloudSsh(user: string | undefined, machine: Machine, { cluster, privateKeyFile }: SshFacts): string {
   const { instanceName, publicAddress } = machine;
   const key = privateKeyFile ? ` --ssh-key-file=${word(privateKeyFile)}` : '';
   const tunnel = publicAddress ? '' : ' --tunnel-through-iap';

@@ -1,8 +1,8 @@
-import { cannotExist } from '../../../access/agent-keys.js';
-import { distinct } from '../../../support/collections.js';
-import { abbreviate, printable } from '../../../support/text.js';
-import { failed, forEachMachine, ok, unknown } from '../../check.js';
-import { activeKeys, registerKey, whereKeysCount } from '../../keys.js';
+import { cannotExist } from '../../access/agent-keys.js';
+import { distinct } from '../../support/collections.js';
+import { abbreviate, printable } from '../../support/text.js';
+import { failed, forEachMachine, ok, unknown } from './check.js';
+import { activeKeys, registerKey, whereKeysCount } from './keys.js';
 
 export const userMismatch = forEachMachine(
   'user-mismatch',

@@ -1,8 +1,8 @@
-import { cannotExist, type RegisteredKey } from '../../../access/agent-keys.js';
-import { distinct } from '../../../support/collections.js';
-import { abbreviate, printable } from '../../../support/text.js';
-import { failed, forEachMachine, ok, warning } from '../../check.js';
-import { registerKey, whereKeysCount } from '../../keys.js';
+import { cannotExist, type RegisteredKey } from '../../access/agent-keys.js';
+import { distinct } from '../../support/collections.js';
+import { abbreviate, printable } from '../../support/text.js';
+import { failed, forEachMachine, ok, warning } from './check.js';
+import { registerKey, whereKeysCount } from './keys.js';
 
 const WHY_DROPPED: Record<Exclude<RegisteredKey['state'], 'active'>, string> = {
   expired: 'expired',

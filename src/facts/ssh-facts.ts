@@ -1,30 +1,53 @@
-import { keysOnNode, readSshSettings } from '../access/agent-keys.js';
+// What the rules about SSH are given.
+import { keysOnNode, readSshSettings, type NodeKeys } from '../access/agent-keys.js';
 import type { ProjectMetadata } from '../access/project-metadata.js';
 import type { ConnectionOptions } from '../access/proxy-command.js';
 import type { Snapshot } from '../dump/snapshot.js';
 import type { Compute } from '../gce/compute.js';
+import type { Cluster } from '../model/cluster.js';
+import type { Firewall } from '../model/compute.js';
 import type { SerialConsole } from '../model/console.js';
-import type { Machine } from '../model/node.js';
+import type { Machine, Member } from '../model/node.js';
 import { distinct, groupBy } from '../support/collections.js';
 import { inBackground } from '../support/deadline.js';
 import { expectedFailure, type DumpError } from '../support/errors.js';
 import { compareText } from '../support/text.js';
-import type { Facts } from './check.js';
-import { ownNamesOf, routePlanner } from './routes.js';
+import { ownNamesOf, routePlanner, type Route } from '../access/open-routes.js';
+
+export interface SshFacts {
+  cluster: Cluster;
+  machines: Machine[];
+  uncreated: Member[];
+  keysOn: (machine: Machine) => NodeKeys;
+  /** Why the project's metadata could not be read, if so. */
+  projectError: DumpError | undefined;
+  /** A machine's own serial console, or else those that were sampled from its group. */
+  consolesOf: (machine: Machine) => (SerialConsole | DumpError)[];
+  firewalls: Firewall[] | DumpError;
+  /** The keys to look for, as base64 blobs. */
+  ourKeys: string[];
+  privateKeyFile: string | undefined;
+  port: number;
+  /** The user who is to be tried first, if one was given. */
+  sshUser: string | undefined;
+  routeTo: (machine: Machine) => Route;
+  /** The tags and service accounts of all the machines. */
+  ownNames: ReadonlySet<string>;
+}
 
 /** What the doctor reads besides the snapshot. */
-interface Reads extends Pick<Facts, 'firewalls' | 'consolesOf'> {
+interface Reads extends Pick<SshFacts, 'firewalls' | 'consolesOf'> {
   project: ProjectMetadata;
 }
 
 /** How the user means to log in. */
-type Approach = ConnectionOptions & Pick<Facts, 'ourKeys' | 'privateKeyFile'>;
+type Approach = ConnectionOptions & Pick<SshFacts, 'ourKeys' | 'privateKeyFile'>;
 
 export function assembleFacts(
   { cluster, machines, uncreated }: Snapshot,
   { project, firewalls, consolesOf }: Reads,
   approach: Approach,
-): Facts {
+): SshFacts {
   const { ourKeys, privateKeyFile, sshUser, sshPort: port = 22 } = approach;
   const projectKeys = readSshSettings(project.metadata, 'project');
   return {
@@ -36,7 +59,7 @@ export function assembleFacts(
   };
 }
 
-export function readFirewalls(compute: Compute, signal: AbortSignal): Promise<Facts['firewalls']> {
+export function readFirewalls(compute: Compute, signal: AbortSignal): Promise<SshFacts['firewalls']> {
   return inBackground(compute.list({ kind: 'firewalls' }, signal).catch(expectedFailure));
 }
 
@@ -48,7 +71,7 @@ export async function sampleConsoles(
   machines: Machine[],
   compute: Compute,
   signal: AbortSignal,
-): Promise<Facts['consolesOf']> {
+): Promise<SshFacts['consolesOf']> {
   const read = ({ zone, instanceName }: Machine): Promise<SerialConsole | DumpError> =>
     compute.get({ kind: 'serialPort', location: zone, name: instanceName }, signal).catch(expectedFailure);
   const consoles = new Map<Machine, (SerialConsole | DumpError)[]>();

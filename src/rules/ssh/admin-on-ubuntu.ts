@@ -1,7 +1,7 @@
-import { cannotExist, type RegisteredKey } from '../../../access/agent-keys.js';
-import { word } from '../../../model/remedies.js';
-import { failed, forEachMachine, ok, warning } from '../../check.js';
-import { activeKeys, registerKey } from '../../keys.js';
+import { cannotExist, type RegisteredKey } from '../../access/agent-keys.js';
+import { word } from '../../model/remedies.js';
+import { failed, forEachMachine, ok, warning } from './check.js';
+import { activeKeys, registerKey } from './keys.js';
 
 export const adminOnUbuntu = forEachMachine('admin-on-ubuntu', (machine, facts) => {
   const keys = facts.keysOn(machine);
