@@ -20,7 +20,7 @@ const LAYERS = [
   ['run'],
   ['cluster'],
   ['gce', 'kubernetes', 'ssh'],
-  ['redact'],
+  ['redact', 'net'],
   ['model'],
   ['support'],
 ];

@@ -6,12 +6,12 @@ import type { Client } from 'ssh2';
 import type { ClusterNode } from '../model/node.js';
 import { isControlPlane } from '../model/roles.js';
 import { forwardedSocket } from '../ssh/sockets.js';
-import type { Dial } from '../support/agents.js';
+import type { Dial } from '../net/agents.js';
 import { distinct } from '../support/collections.js';
 import { abortable, bounded, inBackground, withScope } from '../support/deadline.js';
 import { formatDuration } from '../support/duration.js';
 import { messageOf } from '../support/errors.js';
-import { hasMetCertificate } from '../support/trust.js';
+import { hasMetCertificate } from '../net/trust.js';
 
 /** The nodes' logs wait for this, since the API server names their folders. */
 const SEARCH_MS = 15_000;

@@ -11,7 +11,7 @@ import { keyTypeOf } from '../ssh/wire.js';
 import { onAbort } from '../support/deadline.js';
 import { environmentOf } from '../support/environment.js';
 import { DumpError, messageOf } from '../support/errors.js';
-import { RequestFailure } from '../support/request-failure.js';
+import { RequestFailure } from '../net/request-failure.js';
 import { withTemporaryFolder } from '../support/temporary-folder.js';
 import { abbreviate, isPlainWord } from '../support/text.js';
 import { iapSocket } from './iap.js';

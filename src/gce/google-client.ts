@@ -1,9 +1,9 @@
-import { createAgents, type AgentFor } from '../support/agents.js';
+import { createAgents, type AgentFor } from '../net/agents.js';
 import { inBackground } from '../support/deadline.js';
 import type { Environment } from '../support/environment.js';
-import { openRequest, readBody, type Send } from '../support/http.js';
-import { SharedConnection } from '../support/http2.js';
-import { factsOf } from '../support/request-failure.js';
+import { openRequest, readBody, type Send } from '../net/http.js';
+import { SharedConnection } from '../net/http2.js';
+import { factsOf } from '../net/request-failure.js';
 import { createCredentials, type Credential } from './credentials.js';
 import { Gcloud } from './gcloud.js';
 import { failureFromReply } from './google-errors.js';

@@ -8,7 +8,7 @@ import {
   parseRetryAfter,
   RequestFailure,
   type Caller,
-} from '../support/request-failure.js';
+} from '../net/request-failure.js';
 
 const RATE_LIMITS = ['rateLimitExceeded', 'userRateLimitExceeded', 'RATE_LIMIT_EXCEEDED'];
 

@@ -1,7 +1,7 @@
 import { gaxios } from 'google-auth-library';
-import type { AgentFor } from '../support/agents.js';
+import type { AgentFor } from '../net/agents.js';
 import { parseJson } from '../support/collections.js';
-import { openRequest, readBody } from '../support/http.js';
+import { openRequest, readBody } from '../net/http.js';
 
 /**
  * How Google's library asks for tokens: through our agents. A key or a refresh token is exchanged by one plain form,

@@ -1,11 +1,11 @@
-import { agentThrough, createAgents, type AgentFor, type Dial } from '../support/agents.js';
+import { agentThrough, createAgents, type AgentFor, type Dial } from '../net/agents.js';
 import { digText, isRecord, parseJson } from '../support/collections.js';
 import { abortable, bounded, type Scope } from '../support/deadline.js';
 import { formatDuration } from '../support/duration.js';
 import type { Environment } from '../support/environment.js';
 import { messageOf } from '../support/errors.js';
-import { openRequest, readBody, type Reply } from '../support/http.js';
-import { hostOf } from '../support/proxy.js';
+import { openRequest, readBody, type Reply } from '../net/http.js';
+import { hostOf } from '../net/proxy.js';
 import {
   factsOf,
   garbledReply,
@@ -13,7 +13,7 @@ import {
   networkFailure,
   parseRetryAfter,
   RequestFailure,
-} from '../support/request-failure.js';
+} from '../net/request-failure.js';
 import { retrying } from '../support/retry.js';
 import { loadCredentials, type KubeAuth, type KubeCredentials } from './credentials.js';
 import { Liveness } from './liveness.js';

@@ -6,7 +6,7 @@ import type { Environment } from '../support/environment.js';
 import { messageOf } from '../support/errors.js';
 import { readText } from '../support/files.js';
 import { excerpt } from '../support/text.js';
-import { secureContextFor } from '../support/trust.js';
+import { secureContextFor } from '../net/trust.js';
 import { providerHeaders } from './auth-provider.js';
 import { runExecPlugin } from './exec-plugin.js';
 import { findEntry, readKubeconfig, type KubeconfigEntry } from './kubeconfig.js';

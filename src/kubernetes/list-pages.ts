@@ -1,8 +1,8 @@
 import type { KubeObject } from '../model/registered-node.js';
 import { digList, digText, isRecord } from '../support/collections.js';
-import { ReplyTooLarge } from '../support/http.js';
-import { pageTokenGuard } from '../support/pages.js';
-import { garbledReply } from '../support/request-failure.js';
+import { ReplyTooLarge } from '../net/http.js';
+import { pageTokenGuard } from '../net/pages.js';
+import { garbledReply } from '../net/request-failure.js';
 import { KubeRefusal, type KubeClient, type KubeRequest } from './client.js';
 
 const MOST_ITEMS = 150;

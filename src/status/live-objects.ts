@@ -11,7 +11,7 @@ import type { Run } from '../run/run.js';
 import { withScope } from '../support/deadline.js';
 import { formatDuration } from '../support/duration.js';
 import { messageOf } from '../support/errors.js';
-import { factsOf } from '../support/request-failure.js';
+import { factsOf } from '../net/request-failure.js';
 
 /** For a list whose pages keep coming. */
 const LONGEST_LIST_MS = 15_000;

@@ -3,7 +3,7 @@ import type { KubeClient } from '../../kubernetes/client.js';
 import type { DumpFormat } from '../../model/dump.js';
 import type { KubernetesProblem, KubernetesRecord } from '../../model/manifest.js';
 import { messageOf } from '../../support/errors.js';
-import { factsOf } from '../../support/request-failure.js';
+import { factsOf } from '../../net/request-failure.js';
 import { printable } from '../../support/text.js';
 import type { Limits } from '../settings.js';
 

@@ -8,7 +8,7 @@ import { KUBERNETES_FOLDER } from '../../model/manifest.js';
 import type { KubeObject } from '../../model/registered-node.js';
 import { scrubObject } from '../../redact/objects.js';
 import { digText, groupBy } from '../../support/collections.js';
-import { factsOf } from '../../support/request-failure.js';
+import { factsOf } from '../../net/request-failure.js';
 import type { StageContext } from './context.js';
 
 export interface Namespaces {

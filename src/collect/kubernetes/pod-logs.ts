@@ -6,7 +6,7 @@ import { KUBERNETES_FOLDER, type Written } from '../../model/manifest.js';
 import { SYSTEM_NAMESPACE } from '../../model/pod.js';
 import type { KubeObject } from '../../model/registered-node.js';
 import { dig, digList, digText, groupBy } from '../../support/collections.js';
-import { factsOf } from '../../support/request-failure.js';
+import { factsOf } from '../../net/request-failure.js';
 import type { StageContext } from './context.js';
 
 const LOGS_AT_ONCE = 32;

@@ -7,8 +7,8 @@ import { connect, type ClientHttp2Session, type ClientHttp2Stream, type Incoming
 import { request as httpsRequest } from 'node:https';
 import type { TLSSocket } from 'node:tls';
 import { identityCheck } from './agents.js';
-import { abortable, onAbort } from './deadline.js';
-import { messageOf } from './errors.js';
+import { abortable, onAbort } from '../support/deadline.js';
+import { messageOf } from '../support/errors.js';
 import { headersFor, replyOf, type Send } from './http.js';
 import { factsOf, RequestFailure } from './request-failure.js';
 

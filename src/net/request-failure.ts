@@ -1,5 +1,5 @@
-import { DumpError, messageOf, systemCode } from './errors.js';
-import { excerpt } from './text.js';
+import { DumpError, messageOf, systemCode } from '../support/errors.js';
+import { excerpt } from '../support/text.js';
 
 const PASSING_FAULTS =
   /^(ECONN(RESET|REFUSED|ABORTED)|EPIPE|ETIMEDOUT|EAI_AGAIN|E(HOST|NET)(UNREACH|DOWN)|ERR_STREAM_PREMATURE_CLOSE|Z_\w+|HPE_\w+)$/;

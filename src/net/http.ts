@@ -3,8 +3,8 @@ import https from 'node:https';
 import { pipeline } from 'node:stream';
 import { createGunzip } from 'node:zlib';
 import { identityCheck } from './agents.js';
-import { collectAtMost } from './collections.js';
-import { inBackground } from './deadline.js';
+import { collectAtMost } from '../support/collections.js';
+import { inBackground } from '../support/deadline.js';
 import { networkFailure, RequestFailure } from './request-failure.js';
 import { hasMetCertificate } from './trust.js';
 

@@ -1,6 +1,6 @@
 import { BlockList, isIP } from 'node:net';
-import type { Environment } from './environment.js';
-import { DumpError } from './errors.js';
+import type { Environment } from '../support/environment.js';
+import { DumpError } from '../support/errors.js';
 
 /** The proxy for a URL, reading `NO_PROXY` as Go (and so kops) does: a domain covers its subdomains. */
 export function proxyFor(url: URL, env: Environment): URL | undefined {

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { proxyFor } from '../../src/support/proxy.js';
+import { proxyFor } from '../../src/net/proxy.js';
 
 const isProxied = (url, NO_PROXY) =>
   proxyFor(new URL(url), { HTTPS_PROXY: 'proxy:3128', http_proxy: 'proxy:80', NO_PROXY }) !== undefined;

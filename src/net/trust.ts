@@ -9,7 +9,7 @@ import {
   type SecureContext,
   type SecureContextOptions,
 } from 'node:tls';
-import type { Environment } from './environment.js';
+import type { Environment } from '../support/environment.js';
 
 const FILE_VARIABLES = [
   'NODE_EXTRA_CA_CERTS',

@@ -3,8 +3,8 @@ import http from 'node:http';
 import https from 'node:https';
 import type { Duplex } from 'node:stream';
 import { checkServerIdentity, connect, type ConnectionOptions, type SecureContext } from 'node:tls';
-import { onAbort } from './deadline.js';
-import type { Environment } from './environment.js';
+import { onAbort } from '../support/deadline.js';
+import type { Environment } from '../support/environment.js';
 import { hostOf, parseProxy, proxyFor } from './proxy.js';
 import { secureContextFor } from './trust.js';
 
