@@ -1,6 +1,6 @@
-import { missingParts } from '../dump/snapshot.js';
 import { takeSnapshot, toleranceOf } from '../dump/take-snapshot.js';
 import type { Cluster, Missing } from '../model/cluster.js';
+import { toMissing } from '../model/gap.js';
 import type { Machine } from '../model/node.js';
 import type { DumpOptions } from '../run/options.js';
 import { withRun, type Run } from '../run/run.js';
@@ -53,7 +53,7 @@ export async function surveyHosts(
   const found = {
     cluster: run.cluster,
     hosts: machines.map(accessPlanner(machines, { ...options, jumpHost, projectMetadata: metadata, ourKeys })),
-    missing: missingParts(gaps),
+    missing: toMissing(gaps),
     instanceIds: Object.fromEntries(machines.map((machine) => [zonedName(machine), machine.instance.id])),
   };
   return { found, machines, keysOn: ({ instance }) => keysOnNode(instance, projectKeys) };

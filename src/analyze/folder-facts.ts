@@ -1,6 +1,6 @@
 // Reads what the rules need from a log folder.
 import { readCloudFacts } from '../dump/cloud-facts.js';
-import { isEmpty, missingParts, noMachines } from '../dump/snapshot.js';
+import { gapsIn } from '../dump/snapshot.js';
 import { takePartialSnapshot } from '../dump/take-snapshot.js';
 import type { FolderFile, FolderNode, LogFolder } from '../folder/reader.js';
 import type { Missing } from '../model/cluster.js';
@@ -84,10 +84,7 @@ async function readCloud({
       return await withRun({ replay: folder.dir, env: {}, signal }, async (run) => {
         const snapshot = await takePartialSnapshot(run);
         const cloud = await readCloudFacts(snapshot, run);
-        missing.push(
-          ...(isEmpty(snapshot) ? [noMachines(run.cluster)] : missingParts(snapshot.gaps)),
-          ...cloud.missing,
-        );
+        missing.push(...gapsIn(snapshot), ...cloud.missing);
         return { cloud: { ...cloud, cluster: run.cluster }, members: [...snapshot.machines, ...snapshot.uncreated] };
       });
     }

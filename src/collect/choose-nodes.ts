@@ -1,9 +1,9 @@
-import type { Missing } from '../model/cluster.js';
+import type { Gap } from '../model/gap.js';
 import type { ClusterNode } from '../model/node.js';
 import { CONTROL_PLANE, isControlPlane } from '../model/roles.js';
 import { distinct } from '../support/collections.js';
 import { DumpError } from '../support/errors.js';
-import { abbreviate, compareText, printable } from '../support/text.js';
+import { abbreviate, compareText } from '../support/text.js';
 import type { CollectOptions } from './options.js';
 
 /** In the order of their turns. */
@@ -31,7 +31,7 @@ export function filterNodes(
   nodes: ClusterNode[],
   filters: Filters,
   areAllKnown: boolean,
-): { matching: ClusterNode[]; unmatched: Missing[] } {
+): { matching: ClusterNode[]; unmatched: Gap[] } {
   let matching = nodes;
   const unmatched = (Object.keys(FILTERS) as (keyof Filters)[]).flatMap((key) => {
     const [flag, valuesOf] = FILTERS[key];
@@ -50,7 +50,7 @@ export function filterNodes(
   }
   return {
     matching,
-    unmatched: unmatched.map(({ filter }) => ({ part: printable(filter), reason: 'no node matches' })),
+    unmatched: unmatched.map(({ filter }) => ({ part: filter, reason: 'no node matches' })),
   };
 }
 

@@ -3,6 +3,7 @@ import { ManifestFile } from '../folder/manifest-file.js';
 import { readManifest } from '../folder/read-manifest.js';
 import { FolderWriter } from '../folder/writer.js';
 import { KubeClient } from '../kubernetes/client.js';
+import { toMissing } from '../model/gap.js';
 import { ANALYSIS_FILES, CLOUD_FILE, MANIFEST_FORMAT, type Manifest } from '../model/manifest.js';
 import { withRun, type Run } from '../run/run.js';
 import { inBackground } from '../support/deadline.js';
@@ -101,7 +102,7 @@ async function collectAll(
 
 function firstManifest(
   startedAt: string,
-  { snapshot, missing }: Survey,
+  { snapshot, gaps }: Survey,
   plan: NodePlan,
   { kubernetes }: Pick<Settings, 'kubernetes'>,
 ): Manifest {
@@ -112,7 +113,7 @@ function firstManifest(
     status: 'running',
     startedAt,
     finishedAt: null,
-    missing: [...missing, ...plan.unmatched],
+    missing: toMissing([...gaps, ...plan.unmatched]),
     neverCreated: snapshot.uncreated
       .map(({ name, zone, membership: { group, errors } }) => ({ name, zone, group, errors }))
       .filter(({ errors }) => errors.length > 0),

@@ -1,6 +1,6 @@
 import type { NodeAccess } from '../access/plan.js';
 import { nodeFolderAllocator } from '../folder/names.js';
-import type { Missing } from '../model/cluster.js';
+import type { Gap } from '../model/gap.js';
 import type { NodeRecord } from '../model/manifest.js';
 import type { ClusterNode } from '../model/node.js';
 import { capNodes, filterNodes, inKopsOrder } from './choose-nodes.js';
@@ -10,7 +10,7 @@ import type { Survey } from './survey.js';
 export interface NodePlan {
   /** Each node that passes the filters, in the order of their turns, with its first record. */
   records: Map<ClusterNode, NodeRecord>;
-  unmatched: Missing[];
+  unmatched: Gap[];
 }
 
 /** Decides which nodes are collected, by which route, and into which folder. */

@@ -1,10 +1,10 @@
 import { readProjectMetadata, withoutProjectKeys, type ProjectMetadata } from '../access/project-metadata.js';
-import { emptySnapshot, isEmpty, missingParts, noMachines, type Snapshot } from '../dump/snapshot.js';
+import { emptySnapshot, gapsIn, type Snapshot } from '../dump/snapshot.js';
 import { errorForGap, takePartialSnapshot, tolerates, type Tolerance } from '../dump/take-snapshot.js';
 import type { KubeClient } from '../kubernetes/client.js';
 import { NoContext } from '../kubernetes/credentials.js';
 import { listEach } from '../kubernetes/list-each.js';
-import type { Missing } from '../model/cluster.js';
+import type { Gap } from '../model/gap.js';
 import type { ClusterNode } from '../model/node.js';
 import { joinNodes, nodeOfObject } from '../model/registered-node.js';
 import { unlessLate } from '../run/optional-reads.js';
@@ -23,7 +23,7 @@ export interface Survey {
   /** Whether all the registered nodes were listed. */
   hasNodeList: boolean;
   project: ProjectMetadata;
-  missing: Missing[];
+  gaps: Gap[];
   /** A Compute failure that would have ended a plain dump. It ends this run too, but after the collection. */
   fatal: DumpError | undefined;
 }
@@ -64,14 +64,14 @@ export async function surveyCluster(run: Run, { kube, cloud, onSnapshot }: Surve
   const snapshot = await cloud.snapshot;
   const intolerable = snapshot.gaps.find((gap) => !tolerates(cloud.tolerance, gap));
   if (!intolerable) await onSnapshot(snapshot);
-  const [{ registered, hasNodeList, missing }, project] = await Promise.all([listing, cloud.project]);
+  const [{ registered, hasNodeList, gaps }, project] = await Promise.all([listing, cloud.project]);
   if (project.error) emit({ type: 'warning', message: withoutProjectKeys(project.error.message) });
   return {
     snapshot,
     nodes: joinNodes(snapshot.machines, registered),
     hasNodeList,
     project,
-    missing: [...(isEmpty(snapshot) ? [noMachines(cluster)] : missingParts(snapshot.gaps)), ...missing],
+    gaps: [...gapsIn(snapshot), ...gaps],
     fatal: intolerable && errorForGap(intolerable),
   };
 }
@@ -80,12 +80,12 @@ async function findRegistered(
   kube: Promise<KubeClient>,
   { signal, emit }: Run,
   canDoWithout: boolean,
-): Promise<{ registered: ClusterNode[] } & Pick<Survey, 'hasNodeList' | 'missing'>> {
+): Promise<{ registered: ClusterNode[] } & Pick<Survey, 'hasNodeList' | 'gaps'>> {
   const registered: ClusterNode[] = [];
   try {
     const pageMs = canDoWithout ? NODE_PAGE_MS : undefined;
     await listEach(await kube, '/api/v1/nodes', (object) => registered.push(nodeOfObject(object)), signal, pageMs);
-    return { registered, hasNodeList: true, missing: [] };
+    return { registered, hasNodeList: true, gaps: [] };
   } catch (error) {
     signal.throwIfAborted();
     const reason = messageOf(error);
@@ -95,7 +95,7 @@ async function findRegistered(
     return {
       registered,
       hasNodeList: false,
-      missing: canDoWithout && error instanceof NoContext ? [] : [{ part: 'the registered nodes', reason }],
+      gaps: canDoWithout && error instanceof NoContext ? [] : [{ part: 'the registered nodes', reason }],
     };
   }
 }

@@ -1,9 +1,9 @@
 import { readOurKeys, type KeyOptions } from '../access/our-keys.js';
 import { readProjectMetadata } from '../access/project-metadata.js';
 import { checkConnectionOptions, type ConnectionOptions } from '../access/proxy-command.js';
-import { missingParts } from '../dump/snapshot.js';
 import { takeSnapshot, toleranceOf } from '../dump/take-snapshot.js';
 import type { Cluster, Missing } from '../model/cluster.js';
+import { toMissing } from '../model/gap.js';
 import type { DumpOptions } from '../run/options.js';
 import { withRun } from '../run/run.js';
 import { environmentOf } from '../support/environment.js';
@@ -41,6 +41,6 @@ export async function diagnoseCluster(options: DoctorOptions = {}): Promise<Diag
       readFirewalls(compute, signal),
     ]);
     const findings = examine(assembleFacts(snapshot, { project, firewalls, consolesOf }, approach));
-    return { cluster, findings, missing: missingParts(snapshot.gaps) };
+    return { cluster, findings, missing: toMissing(snapshot.gaps) };
   });
 }

@@ -1,11 +1,11 @@
 // What Compute can say of why a cluster is broken. A job can do without any of it.
 import type { Target } from '../gce/api.js';
-import type { Missing } from '../model/cluster.js';
 import type { Kind, Resource } from '../model/compute.js';
+import { gapFromError, type Gap } from '../model/gap.js';
 import type { Run } from '../run/run.js';
 import { distinct } from '../support/collections.js';
 import { DumpError, expectedFailure } from '../support/errors.js';
-import { compareText, printable } from '../support/text.js';
+import { compareText } from '../support/text.js';
 import type { Snapshot } from './snapshot.js';
 
 export interface CloudFacts {
@@ -16,7 +16,7 @@ export interface CloudFacts {
   health: (Resource<'poolHealth'> & { balancer: string })[];
   /** The routers on the cluster's networks. `undefined` if they could not be read. */
   routers: Resource<'routers'>[] | undefined;
-  missing: Missing[];
+  missing: Gap[];
 }
 
 type Bound = <T>(reading: Promise<T>) => Promise<T | DumpError>;
@@ -27,11 +27,11 @@ export async function readCloudFacts(
   { compute, signal }: Pick<Run, 'compute' | 'signal'>,
   bound: Bound = (reading) => reading.catch(expectedFailure),
 ): Promise<CloudFacts> {
-  const missing: Missing[] = [];
+  const missing: Gap[] = [];
   const attempt = async <K extends Kind>(part: string, target: Target<K>): Promise<Resource<K>[] | undefined> => {
     const found = await bound(compute.list(target, signal));
     if (!(found instanceof DumpError)) return found;
-    missing.push({ part: printable(part), reason: found.message });
+    missing.push(gapFromError(part, found));
     return undefined;
   };
   const read = async <K extends Kind>(part: string, target: Target<K>): Promise<Resource<K>[]> =>

@@ -1,9 +1,10 @@
 import type { Cluster, Missing } from '../model/cluster.js';
 import type { Dump, DumpedInstance } from '../model/dump.js';
+import { toMissing } from '../model/gap.js';
 import type { DumpOptions } from '../run/options.js';
 import { withRun } from '../run/run.js';
 import { buildDump } from './build-dump.js';
-import { missingParts, type Snapshot } from './snapshot.js';
+import type { Snapshot } from './snapshot.js';
 import { takeSnapshot, toleranceOf } from './take-snapshot.js';
 
 export interface DumpResult<Resource = unknown> {
@@ -19,7 +20,7 @@ export interface DumpResult<Resource = unknown> {
  */
 export async function dumpCluster(options: DumpOptions = {}): Promise<DumpResult<DumpedInstance>> {
   const snapshot = await snapshotCluster(options);
-  return { dump: buildDump(snapshot), cluster: snapshot.cluster, missing: missingParts(snapshot.gaps) };
+  return { dump: buildDump(snapshot), cluster: snapshot.cluster, missing: toMissing(snapshot.gaps) };
 }
 
 export function snapshotCluster(options: DumpOptions): Promise<Snapshot> {

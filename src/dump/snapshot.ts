@@ -1,7 +1,7 @@
-import type { Cluster, Missing } from '../model/cluster.js';
+import type { Cluster } from '../model/cluster.js';
+import type { Gap } from '../model/gap.js';
 import type { Machine, Member } from '../model/node.js';
 import type { DumpError } from '../support/errors.js';
-import { printable } from '../support/text.js';
 
 /** A cluster's resources, read once. The dump, the doctor and log collection all work from this. */
 export interface Snapshot {
@@ -12,24 +12,22 @@ export interface Snapshot {
   uncreated: Member[];
   subnets: string[];
   vpc: string | undefined;
-  gaps: Gap[];
+  gaps: ComputeGap[];
 }
 
-/** A part of the cluster that could not be read. */
-export interface Gap {
-  /** Such as "zone us-central1-b". */
-  part: string;
+/** A gap that keeps its error, because some jobs cannot go on without the part and must throw it. */
+export interface ComputeGap extends Gap {
   /** Set if the part is a whole zone. */
   zone?: string;
   error: DumpError;
 }
 
-export function emptySnapshot(cluster: Cluster, gaps: Gap[] = []): Snapshot {
+export function emptySnapshot(cluster: Cluster, gaps: ComputeGap[] = []): Snapshot {
   return { cluster, machines: [], uncreated: [], subnets: [], vpc: undefined, gaps };
 }
 
-export function missingParts(gaps: Gap[]): Missing[] {
-  return gaps.map(({ part, error }) => ({ part: printable(part), reason: error.message }));
+export function computeGap(part: string, error: DumpError, zone?: string): ComputeGap {
+  return { part, reason: error.message, zone, error };
 }
 
 /** Whether all was read and no member was found, as happens with a wrong name or region. */
@@ -37,7 +35,10 @@ export function isEmpty({ machines, uncreated, gaps }: Snapshot): boolean {
   return machines.length + uncreated.length + gaps.length === 0;
 }
 
-export function noMachines({ name, project, region }: Cluster): Missing {
+/** The snapshot's gaps. A cluster with no machines at all counts as one, since the name or region may be wrong. */
+export function gapsIn(snapshot: Snapshot): Gap[] {
+  if (!isEmpty(snapshot)) return snapshot.gaps;
+  const { name, project, region } = snapshot.cluster;
   const reason = `none of cluster ${name} was found in ${project}/${region}. Check the name and the region`;
-  return { part: 'the machines', reason: printable(reason) };
+  return [{ part: 'the machines', reason }];
 }

@@ -6,7 +6,7 @@ import { distinct } from '../support/collections.js';
 import { inBackground, withScope } from '../support/deadline.js';
 import { DumpError, expectedFailure, hasCode } from '../support/errors.js';
 import { compareText, printable } from '../support/text.js';
-import { emptySnapshot, isEmpty, type Gap, type Snapshot } from './snapshot.js';
+import { computeGap, emptySnapshot, isEmpty, type ComputeGap, type Snapshot } from './snapshot.js';
 import { readZone } from './zone.js';
 
 /** The regions whose zones are not a, b and c. */
@@ -22,12 +22,12 @@ export type Tolerance = 'nothing' | 'outages' | 'everything';
 /** Reads the cluster's resources, starting each request as soon as what it depends on is known. */
 export async function takeSnapshot(run: Run, tolerance: Tolerance): Promise<Snapshot> {
   const { cluster, compute, signal } = run;
-  const gaps: Gap[] = [];
+  const gaps: ComputeGap[] = [];
   const orGap = <T>(reading: Promise<T[]>, part: string, zone?: string): Promise<T[]> =>
     reading.catch(async (thrown: unknown) => {
       // Every part rests on the templates, so their failure is no part's own.
       await listingTemplates;
-      const gap = { part, zone, error: expectedFailure(thrown) };
+      const gap = computeGap(part, expectedFailure(thrown), zone);
       if (!tolerates(tolerance, gap)) throw errorForGap(gap);
       gaps.push(gap);
       return [];
@@ -61,7 +61,7 @@ export async function takeSnapshot(run: Run, tolerance: Tolerance): Promise<Snap
 /** For jobs that have other sources too: whatever Compute refuses is a gap, even if that is everything. */
 export function takePartialSnapshot(run: Run): Promise<Snapshot> {
   return takeSnapshot(run, 'everything').catch((error: unknown) =>
-    emptySnapshot(run.cluster, [{ part: 'the instances', error: expectedFailure(error) }]),
+    emptySnapshot(run.cluster, [computeGap('the instances', expectedFailure(error))]),
   );
 }
 
@@ -69,12 +69,12 @@ export function toleranceOf({ allowPartial }: { allowPartial?: boolean | undefin
   return allowPartial ? 'outages' : 'nothing';
 }
 
-export function tolerates(tolerance: Tolerance, { error }: Gap): boolean {
+export function tolerates(tolerance: Tolerance, { error }: ComputeGap): boolean {
   return tolerance === 'everything' || (tolerance === 'outages' && hasCode(error, 'API_UNAVAILABLE'));
 }
 
 /** The error for a gap that is not tolerated. */
-export function errorForGap({ part, zone, error }: Gap): DumpError {
+export function errorForGap({ part, zone, error }: ComputeGap): DumpError {
   if (!zone || !hasCode(error, 'API_UNAVAILABLE')) return error;
   return new DumpError('ZONE_UNAVAILABLE', `The API for ${part} stayed unavailable. ${error.message}`, {
     hint: 'Pass --allow-partial to go on with the other zones, or raise --retry-for to outlast an outage or a quota.',

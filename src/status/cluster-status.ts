@@ -5,7 +5,7 @@ import type { Facts, ScannedLog } from '../analyze/rule.js';
 import { scanLog } from '../analyze/scan/scan-log.js';
 import { stillBooting } from '../analyze/unseen.js';
 import { readCloudFacts } from '../dump/cloud-facts.js';
-import { isEmpty, missingParts, noMachines } from '../dump/snapshot.js';
+import { gapsIn } from '../dump/snapshot.js';
 import { errorForGap, takePartialSnapshot } from '../dump/take-snapshot.js';
 import type { Missing } from '../model/cluster.js';
 import { CONSOLE_FILE } from '../model/manifest.js';
@@ -74,12 +74,12 @@ export function clusterStatus(options: DumpOptions = {}): Promise<ClusterStatus>
       cluster: cluster.name,
       findings,
       missing: [
-        ...(isEmpty(snapshot) ? [noMachines(cluster)] : missingParts(snapshot.gaps)),
+        ...gapsIn(snapshot),
         ...live.missing,
         ...stillBooting(facts),
         ...cloud.missing,
         ...consoles.missing,
-      ].map(({ part, reason }) => ({ part: printable(part), reason })),
+      ].map(({ part, reason }) => ({ part: printable(part), reason: printable(reason) })),
       nodes: nodeStates(
         machines.map(({ name }) => name),
         findings,
