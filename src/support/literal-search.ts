@@ -1,98 +1,169 @@
-// Finds hundreds of literals in one pass, at a cost that does not grow with their number.
+// Finds hundreds of literals in one pass over a buffer, in any case of their ASCII letters.
 //
-// The text is read as 32-bit words. Any 11 bytes of it hold two whole words in a row, at one of four shifts, so a
-// filter holds the hashes of those four pairs for each literal. Of a literal under 11 bytes it holds single words.
+// The text is read as words of 4 bytes, and each is looked up in a filter that holds a small part of every literal: its
+// key. A literal has a key for each way that it can be aligned, and is compared in full only where a key may lie.
+// - A long literal's key is two words. The first picks a slot of the filter, and the second one of that slot's bits.
+// - A short literal's key is one word, which sets all of its slot's bits. These are looked up at every second byte.
+// - A literal of one or two bytes has no key, and gets a pass of its own.
 
-const WORD = 4;
-const KEY_BYTES = 3 * WORD - 1;
-/** A filter of 128 KB stays in the processor's cache. It is indexed by the top bits of a hash. */
-const FILTER_SHIFT = 15;
+/** From this length, a literal holds two whole words, wherever it lies. */
+const LONG = 11;
+const SHORT = 3;
+/** The filter is indexed by the top bits of a hash, and is small enough for the processor's cache. */
+const FILTER_SHIFT = 16;
+const ALL_BITS = -1;
 
-interface Entry<T> {
-  folded: Uint8Array;
-  /** Where in the literal the hashed bytes begin. */
-  shift: number;
+/** The text is copied here a part at a time, which aligns it. The spare word is for a key that starts in the last. */
+const WINDOW_WORDS = 2048;
+const WINDOW = new Int32Array(WINDOW_WORDS + 1);
+const WINDOW_BYTES = new Uint8Array(WINDOW.buffer);
+const CANDIDATES = new Int32Array(WINDOW_WORDS);
+
+const LOWER_CASE = Uint8Array.from({ length: 256 }, (_, byte) => (byte >= 0x41 && byte <= 0x5a ? byte | 0x20 : byte));
+const FOLDED_BYTES = Array.from({ length: 32 }, (_, byte) => byte);
+
+interface Literal<T> {
+  lowerCase: Uint8Array;
   value: T;
 }
 
-type OnHit<T> = (start: number, end: number, value: T) => void;
+interface Key<T> {
+  literal: Literal<T>;
+  /** Where in the literal the key starts. */
+  offset: number;
+}
+
+interface Hit<T> {
+  literal: Literal<T>;
+  start: number;
+}
 
 export class LiteralSearch<T> {
-  /** Each byte is a set of eight, chosen from by three more bits of the hash. */
-  readonly #filter = new Uint8Array(2 ** (32 - FILTER_SHIFT));
-  readonly #entries = new Map<number, Entry<T>[]>();
-  #passed = new Int32Array();
+  readonly #filter = new Int32Array(2 ** (32 - FILTER_SHIFT));
+  readonly #longKeys = new Map<number, Key<T>[]>();
+  readonly #shortKeys = new Map<number, Key<T>[]>();
+  readonly #tinyLiterals: Literal<T>[] = [];
 
-  constructor(literals: Iterable<[literal: string, value: T]>) {
-    for (const [literal, value] of literals) {
-      if (literal.length < 2 * WORD - 1) throw new Error(`The literal "${literal}" is too short.`);
-      const folded = Uint8Array.from(Buffer.from(literal), fold);
-      const start = keyStart(literal);
-      for (let shift = start; shift < start + WORD; shift++) {
-        const [word = 0, next = 0] = wordsOf(folded.slice(shift, shift + 2 * WORD));
-        const hash = hashOf(word, next);
-        this.#filter[hash >>> FILTER_SHIFT] = (this.#filter[hash >>> FILTER_SHIFT] ?? 0) | bitOf(hash);
-        this.#entries.set(hash, [...(this.#entries.get(hash) ?? []), { folded, shift, value }]);
+  /** A literal may be given more than once, and then hits once for each of its values. */
+  constructor(entries: Iterable<[literal: string, value: T]>) {
+    for (const [text, value] of entries) {
+      if (text === '') throw new RangeError('Cannot search for an empty literal.');
+      const literal = { lowerCase: Uint8Array.from(Buffer.from(text), toLowerCase), value };
+      if (literal.lowerCase.length >= LONG) this.#addLong(literal);
+      else if (literal.lowerCase.length >= SHORT) this.#addShort(literal);
+      else this.#tinyLiterals.push(literal);
+    }
+  }
+
+  /** Reports every hit, overlapping ones too, in the order of their starts. */
+  search(bytes: Buffer, onHit: (start: number, end: number, value: T) => void): void {
+    const hits: Hit<T>[] = [];
+    for (let from = 0; from < bytes.length; from += 4 * WINDOW_WORDS) this.#findByKey(bytes, from, hits);
+    for (const literal of this.#tinyLiterals) findByFirstByte(bytes, literal, hits);
+    for (const { start, literal } of hits.sort((a, b) => a.start - b.start))
+      onHit(start, start + literal.lowerCase.length, literal.value);
+  }
+
+  #addLong(literal: Literal<T>): void {
+    const first = rarestPart(literal.lowerCase, LONG);
+    for (let offset = first; offset < first + 4; offset++) {
+      const [word, next] = [wordAt(literal.lowerCase, offset), wordAt(literal.lowerCase, offset + 4)];
+      this.#setBits(word, 1 << bitOf(next));
+      append(this.#longKeys, pairOf(word, next), { literal, offset });
+    }
+  }
+
+  /** Where one of a key's bytes lies outside the literal, there is a key for each value of that byte. */
+  #addShort(literal: Literal<T>): void {
+    const { lowerCase } = literal;
+    const first = lowerCase.length === SHORT ? -1 : rarestPart(lowerCase, 5);
+    for (const offset of [first, first + 1]) {
+      const isInside = offset >= 0 && offset + 4 <= lowerCase.length;
+      for (const outside of isInside ? [0] : FOLDED_BYTES) {
+        const word = wordAt(lowerCase, offset) | (offset < 0 ? outside : outside << 24);
+        this.#setBits(word, ALL_BITS);
+        append(this.#shortKeys, word, { literal, offset });
       }
     }
   }
 
-  /** Hits come in the order of their lines. `bytes` must start on a word of their buffer. */
-  search(bytes: Uint8Array, onHit: OnHit<T>): void {
-    const words = wordsOf(bytes);
-    if (this.#passed.length < words.length) this.#passed = new Int32Array(words.length);
-    const count = applyFilter(words, this.#filter, this.#passed);
-    for (let each = 0; each < count; each++) {
-      const index = this.#passed[each] ?? 0;
-      const word = fold(words[index] ?? 0);
-      const single = hashOf(word, 0);
-      const pair = hashOf(word, fold(words[index + 1] ?? 0));
-      this.#verify(bytes, index * WORD, single, onHit);
-      if (pair !== single) this.#verify(bytes, index * WORD, pair, onHit);
-    }
+  #setBits(word: number, bits: number): void {
+    this.#filter[slotOf(word)] = (this.#filter[slotOf(word)] ?? 0) | bits;
   }
 
-  #verify(bytes: Uint8Array, at: number, hash: number, onHit: OnHit<T>): void {
-    if (((this.#filter[hash >>> FILTER_SHIFT] ?? 0) & bitOf(hash)) === 0) return;
-    const entries = this.#entries.get(hash);
-    if (!entries) return;
-    for (const { folded, shift, value } of entries) {
-      const start = at - shift;
-      if (start < 0 || start + folded.length > bytes.length) continue;
-      let same = 0;
-      while (same < folded.length && ((bytes[start + same] ?? 0) | 0x20) === folded[same]) same++;
-      if (same === folded.length) onHit(start, start + same, value);
+  /** Searches the window of the text that begins at `from`. */
+  #findByKey(bytes: Buffer, from: number, hits: Hit<T>[]): void {
+    const copied = bytes.copy(WINDOW_BYTES, 0, from);
+    const filter = this.#filter;
+    const count = listCandidates(Math.min(Math.ceil(copied / 4), WINDOW_WORDS), filter);
+    for (let each = 0; each < count; each++) {
+      const index = CANDIDATES[each] ?? 0;
+      const at = from + 4 * index;
+      const word = fold(WINDOW[index] ?? 0);
+      const next = fold(WINDOW[index + 1] ?? 0);
+      const between = wordBetween(word, next);
+      compare(bytes, at, this.#longKeys.get(pairOf(word, next)), hits);
+      if (filter[slotOf(word)] === ALL_BITS) compare(bytes, at, this.#shortKeys.get(word), hits);
+      if (filter[slotOf(between)] === ALL_BITS) compare(bytes, at + 2, this.#shortKeys.get(between), hits);
     }
   }
 }
 
-/** Lists the words that may be in a literal. Nearly all of a scan's time goes here, so the loop does nothing else. */
-function applyFilter(words: Int32Array, filter: Uint8Array, passed: Int32Array): number {
-  const last = words.length - 1;
+/** Lists the window's words in which a key may start, and returns their number. Nearly all of the time goes here. */
+function listCandidates(words: number, filter: Int32Array): number {
   let count = 0;
-  for (let index = 0, word = fold(words[0] ?? 0); index < last; index++) {
-    const next = fold(words[index + 1] ?? 0);
-    const bits = (filter[hashOf(word, 0) >>> FILTER_SHIFT] ?? 0) | (filter[hashOf(word, next) >>> FILTER_SHIFT] ?? 0);
-    if (bits !== 0) passed[count++] = index;
+  for (let index = 0, word = fold(WINDOW[0] ?? 0); index < words; index++) {
+    const next = fold(WINDOW[index + 1] ?? 0);
+    if (((filter[slotOf(word)] ?? 0) >> bitOf(next)) & 1 || filter[slotOf(wordBetween(word, next))] === ALL_BITS)
+      CANDIDATES[count++] = index;
     word = next;
   }
-  if (last >= 0) passed[count++] = last;
   return count;
 }
 
-function wordsOf(bytes: Uint8Array): Int32Array {
-  return new Int32Array(bytes.buffer, bytes.byteOffset, Math.floor(bytes.length / WORD));
+function compare<T>(bytes: Buffer, at: number, keys: Key<T>[] | undefined, hits: Hit<T>[]): void {
+  if (!keys) return;
+  for (const { literal, offset } of keys)
+    if (isAt(bytes, at - offset, literal)) hits.push({ literal, start: at - offset });
 }
 
-/** Makes the capitals in a word small. It also merges a few pairs of signs, which no rule depends on. */
-const fold = (word: number): number => word | 0x20202020;
-const hashOf = (word: number, next: number): number => (Math.imul(word, 0x2c1b3c6d) + Math.imul(next, 0x297a2d39)) | 0;
-const bitOf = (hash: number): number => 1 << ((hash >>> (FILTER_SHIFT - 3)) & 7);
+function findByFirstByte<T>(bytes: Buffer, literal: Literal<T>, hits: Hit<T>[]): void {
+  const first = literal.lowerCase[0] ?? 0;
+  for (const byte of toLowerCase(first ^ 0x20) === first ? [first, first ^ 0x20] : [first])
+    for (let start = bytes.indexOf(byte); start >= 0; start = bytes.indexOf(byte, start + 1))
+      if (isAt(bytes, start, literal)) hits.push({ literal, start });
+}
 
-/** One word of English, such as "container", is on every other line. The part that spans the most words is far rarer. */
-function keyStart(literal: string): number {
+function isAt(bytes: Buffer, start: number, { lowerCase }: Literal<unknown>): boolean {
+  if (start < 0 || start + lowerCase.length > bytes.length) return false;
+  let same = 0;
+  while (same < lowerCase.length && toLowerCase(bytes[start + same] ?? 0) === lowerCase[same]) same++;
+  return same === lowerCase.length;
+}
+
+/** One English word, such as "container", is on every other line. A part with breaks in its middle is far rarer. */
+function rarestPart(literal: Uint8Array, length: number): number {
+  const margin = Math.floor(length / 3);
   const breaks = (start: number): number =>
-    literal.slice(start + WORD - 1, start + 2 * WORD).replace(/[a-z]/gi, '').length;
-  const starts = Array.from({ length: Math.max(literal.length - KEY_BYTES, 0) + 1 }, (_, start) => start);
+    literal.subarray(start + margin, start + length - margin).filter((byte) => byte < 0x61 || byte > 0x7a).length;
+  const starts = Array.from({ length: Math.max(literal.length - length, 0) + 1 }, (_, start) => start);
   return starts.reduce((best, start) => (breaks(start) > breaks(best) ? start : best));
 }
+
+/** Bytes past either end count as zero. */
+function wordAt(bytes: Uint8Array, at: number): number {
+  return fold([0, 1, 2, 3].reduce((word, place) => word | ((bytes[at + place] ?? 0) << (8 * place)), 0));
+}
+
+function append<T>(keys: Map<number, Key<T>[]>, hash: number, key: Key<T>): void {
+  keys.set(hash, [...(keys.get(hash) ?? []), key]);
+}
+
+const toLowerCase = (byte: number): number => LOWER_CASE[byte] ?? 0;
+/** Keeps five bits of each byte, which a letter has in either case. `isAt` tells apart what else this merges. */
+const fold = (word: number): number => word & 0x1f1f1f1f;
+const wordBetween = (word: number, next: number): number => (word >>> 16) | (next << 16);
+const hashOf = (word: number): number => Math.imul(word, 0x2c1b3c6d);
+const slotOf = (word: number): number => hashOf(word) >>> FILTER_SHIFT;
+const bitOf = (word: number): number => hashOf(word) >>> 27;
+const pairOf = (word: number, next: number): number => word ^ hashOf(next);

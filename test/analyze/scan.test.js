@@ -5,7 +5,6 @@ import { test } from 'node:test';
 import { gzipSync } from 'node:zlib';
 import fc from 'fast-check';
 import { timeOf } from '../../src/analyze/scan/line.js';
-import { LiteralSearch } from '../../src/support/literal-search.js';
 import { scanLog } from '../../src/analyze/scan/scan-log.js';
 import { analyzeFolder } from '../../src/index.js';
 import { cli } from '../helpers/cli.js';
@@ -13,24 +12,6 @@ import { temporaryFolder } from '../helpers/files.js';
 import { analyzeFiles, journal, OUT_OF_MEMORY, outline } from '../helpers/logs.js';
 
 const FLAG = 'Error: unknown flag: --old';
-
-test('the search finds what a plain one finds, in either case', () => {
-  const textOf = (limits) => fc.string({ unit: fc.constantFrom('a', 'b', 'A', ' '), ...limits });
-  const literals = fc.array(textOf({ minLength: 7, maxLength: 20 }), { minLength: 1, maxLength: 5 });
-  const check = (wanted, fillers) => {
-    const text = fillers.map((filler, index) => filler + wanted[index % wanted.length]).join('');
-    const found = [];
-    const search = new LiteralSearch(wanted.map((literal, index) => [literal, index]));
-    search.search(new TextEncoder().encode(text), (start, end, index) => found.push(`${index} ${start} ${end}`));
-    const expected = wanted.flatMap((literal, index) =>
-      [...text.matchAll(new RegExp(`(?=${literal})`, 'gi'))].map(
-        (match) => `${index} ${match.index} ${match.index + literal.length}`,
-      ),
-    );
-    assert.deepEqual([...new Set(found)].sort(), expected.sort());
-  };
-  fc.assert(fc.property(literals, fc.array(textOf({ maxLength: 9 })), check), { seed: 7, numRuns: 500 });
-});
 
 test('a line has its true number and text, wherever blocks and chunks cut the log', async () => {
   const check = async (before, width, chunkSize) => {

@@ -2,8 +2,12 @@ import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import fc from 'fast-check';
 import { hintFinder } from '../../src/redact/hints.js';
+import { LineScanner } from '../../src/redact/lines.js';
 import { NAME_HINTS } from '../../src/redact/names.js';
+import { mask } from '../../src/redact/secret.js';
 import { SHAPE_HINTS } from '../../src/redact/shapes.js';
+import { redactText } from '../../src/redact/text.js';
+import { jwt, noise, privateKey } from '../helpers/secrets.js';
 
 const TOKEN = ['abc123', 'q1w2e3r4t5y6u7i8'].join('.');
 const WORDS = [...NAME_HINTS, ...SHAPE_HINTS].filter((hint) => hint !== '.');
@@ -39,4 +43,21 @@ test('exactly the lines with a hint are found, among lines that nearly have one'
     }),
     { seed: 12, numRuns: 500 },
   );
+});
+
+test('skipping the lines without a hint never changes what is redacted', () => {
+  const [value, ignore] = [noise(40), () => {}];
+  const piece = fc.constantFrom(
+    ...WORDS.flatMap((word) => [word, `${word}${value}`]),
+    ...[TOKEN, jwt(), privateKey('ec'), value, btoa(value), `https://me:${value}@host`, `curl -u me:${value}`],
+    ...['kind: Secret', 'data:', 'stringData:', '"data": {', 'name: DB_PASSWORD', 'value', '--token', 'user', '|'],
+  );
+  const separator = fc.constantFrom('', ' ', '=', ': ', '\n', '\r\n', '\n  ', '\n  a: ');
+  const check = (pieces) => {
+    const text = pieces.flat().join('');
+    const scanner = new LineScanner({ mayBeCut: false });
+    const lines = text.split('\n').map((line) => mask(line, scanner.scan(line), ignore));
+    assert.equal(redactText(text, ignore), lines.join('\n'));
+  };
+  fc.assert(fc.property(fc.array(fc.tuple(piece, separator), { maxLength: 12 }), check), { seed: 5, numRuns: 2000 });
 });
