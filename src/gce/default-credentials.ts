@@ -3,14 +3,14 @@ import { Compute, DEFAULT_UNIVERSE, gaxios, GoogleAuth, type AuthClient, type JW
 import type { AgentFor } from '../net/agents.js';
 import { dig, digText, isRecord, parseJson } from '../support/collections.js';
 import type { Environment } from '../support/environment.js';
-import { DumpError, messageOf, systemCode } from '../support/errors.js';
+import { DumpError, messageOf } from '../support/errors.js';
 import { readText } from '../support/files.js';
 import { isTransientStatus, networkFailure, RequestFailure, type Caller } from '../net/request-failure.js';
 import { excerpt } from '../support/text.js';
 import { bearer, HOW_TO_LOG_IN, type AuthHeaders, type TokenSource } from './token-source.js';
-import { TokenTransport } from './token-transport.js';
 
 const METADATA_SERVER = /^http:\/\/[^/]+\/computeMetadata\//;
+const MAX_TOKEN_REPLY_BYTES = 2 ** 20;
 
 /** `undefined` if there are none. */
 export async function findDefaultCredentials(env: Environment, agentFor: AgentFor): Promise<TokenSource | undefined> {
@@ -19,11 +19,20 @@ export async function findDefaultCredentials(env: Environment, agentFor: AgentFo
   // The library asks the metadata server through a client that it shares, and would send that through HTTPS_PROXY.
   const { defaults } = gaxios.instance;
   if (!defaults.noProxy?.includes(METADATA_SERVER)) defaults.noProxy = [...(defaults.noProxy ?? []), METADATA_SERVER];
-  const auth = new GoogleAuth({
+  const clientOptions = {
+    // Our agents bring the proxy and the CAs, and close their connections when the run ends. The caller retries.
+    transporterOptions: { agent: agentFor, retryConfig: { retry: 0 }, maxContentLength: MAX_TOKEN_REPLY_BYTES },
+  };
+  /** The library passes no options to the credentials that impersonate a service account, so ours become the default. */
+  class Auth extends GoogleAuth {
+    // eslint-disable-next-line @typescript-eslint/no-deprecated -- as for `credentials` below.
+    override fromJSON: GoogleAuth['fromJSON'] = (json, options = clientOptions) => super.fromJSON(json, options);
+  }
+  const auth = new Auth({
     // Without a project the library runs gcloud and asks the metadata server for one. It plays no part in tokens.
     projectId: 'unused',
     scopes: 'https://www.googleapis.com/auth/cloud-platform',
-    clientOptions: { transporter: new TokenTransport(agentFor) },
+    clientOptions,
     // eslint-disable-next-line @typescript-eslint/no-deprecated -- that warns of untrusted files, and this is the user's own.
     credentials,
   });
@@ -37,7 +46,10 @@ export async function findDefaultCredentials(env: Environment, agentFor: AgentFo
   return { ...caller, headers: () => headersOf(client, caller).catch((error: unknown) => rethrow(error, caller)) };
 }
 
-/** `getRequestHeaders` would load Node's `fetch` for its `Headers`. Only outside Google's public cloud does it do more. */
+/**
+ * `getRequestHeaders` does not check the token: it sends "Bearer undefined" after a reply that has none. So it is used
+ * only outside Google's public cloud, where a key signs its own token.
+ */
 async function headersOf(client: AuthClient, caller: Caller): Promise<AuthHeaders> {
   if (client.universeDomain !== DEFAULT_UNIVERSE) return Object.fromEntries(await client.getRequestHeaders());
   const { token } = await client.getAccessToken();
@@ -86,7 +98,7 @@ function rethrow(error: unknown, { who, renewal }: Caller): never {
   if (answered && isTransientStatus(status)) {
     throw new RequestFailure(`the token service answered HTTP ${status}`, { transient: true });
   }
-  if (!answered && dig(error, 'config') && systemCode(error)) throw networkFailure(error);
+  if (!answered && error instanceof gaxios.GaxiosError) throw networkFailure(error);
   const bare = answered ? `HTTP ${status}, from the token service or from a proxy` : messageOf(error);
   const said = oauthError(dig(error, 'response', 'data')) || bare;
   throw new DumpError('CREDENTIALS_REJECTED', `Cannot get an access token for ${who}: ${excerpt(said)}`, {

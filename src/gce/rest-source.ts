@@ -11,12 +11,8 @@ export function restSource(google: GoogleClient, endpoint: URL): ComputeApi {
       if (fields) url.searchParams.set('fields', fields);
       if (orderBy) url.searchParams.set('orderBy', orderBy);
       if (request.pageToken) url.searchParams.set('pageToken', request.pageToken);
-      return parseReply(
-        await google.fetch(
-          { url, method, body: request.body && JSON.stringify(request.body), isOneOfMany: true },
-          signal,
-        ),
-      );
+      const body = request.body && JSON.stringify(request.body);
+      return parseReply(await google.fetch({ url, method, body }, signal));
     },
   };
 }

@@ -1,10 +1,11 @@
-import { agentThrough, createAgents, type AgentFor, type Dial } from '../net/agents.js';
+import type { Agent } from 'node:http';
+import { agentThrough, createAgents, type Dial } from '../net/agents.js';
 import { digText, isRecord, parseJson } from '../support/collections.js';
 import { abortable, bounded, type Scope } from '../support/deadline.js';
 import { formatDuration } from '../support/duration.js';
 import type { Environment } from '../support/environment.js';
 import { messageOf } from '../support/errors.js';
-import { openRequest, readBody, type Reply } from '../net/http.js';
+import { readBody, sendRequest, type Reply } from '../net/http.js';
 import { hostOf } from '../net/proxy.js';
 import {
   factsOf,
@@ -74,7 +75,10 @@ export class KubeRefusal extends RequestFailure {
 export class KubeClient {
   readonly defaultNamespace: string;
   readonly #credentials: KubeCredentials;
-  #agentFor: AgentFor;
+  /** One for each credential, so that a renewed client certificate gets new connections. */
+  readonly #agents = new Map<KubeAuth, Agent>();
+  /** Set once the detour is in use. */
+  #dial: Dial | undefined;
   #liveness: Liveness;
   #detouring: Promise<void> | undefined;
   readonly #settings: ClientSettings;
@@ -88,15 +92,10 @@ export class KubeClient {
   }
 
   private constructor(credentials: KubeCredentials, settings: ClientSettings) {
-    const { env, signal } = settings;
-    const { namespace = 'default', proxyUrl } = credentials;
-    this.defaultNamespace = namespace;
+    this.defaultNamespace = credentials.namespace ?? 'default';
     this.#credentials = credentials;
     this.#settings = settings;
-    // Like kubectl, this sends loopback through no proxy but the cluster's own, since that is where tunnels end.
-    const direct = `localhost,127.0.0.0/8,::1,${env.NO_PROXY || env.no_proxy || ''}`;
-    this.#agentFor = createAgents({ ...env, NO_PROXY: direct }, signal, { proxyUrl, bringsOwnTrust: true });
-    this.#liveness = new Liveness(this.#ping, signal);
+    this.#liveness = new Liveness(this.#ping, settings.signal);
   }
 
   /** `mostBytes` is given for a page of a list. */
@@ -143,11 +142,10 @@ export class KubeClient {
   async #takeDetour(detour: Detour, directFailure: unknown): Promise<void> {
     const { signal } = this.#settings;
     const url = this.#urlOf('');
-    const dial = await detour({ host: hostOf(url), port: Number(url.port || 443) }).catch((error: unknown) => {
+    this.#dial = await detour({ host: hostOf(url), port: Number(url.port || 443) }).catch((error: unknown) => {
       throw new Error(`${messageOf(directFailure)}; through SSH: ${messageOf(error)}`);
     });
-    const agent = Promise.resolve(agentThrough(dial, signal));
-    this.#agentFor = () => agent;
+    this.#agents.clear();
     this.#liveness = new Liveness(this.#ping, signal);
     this.#liveness.hasConnected = true;
   }
@@ -212,14 +210,23 @@ export class KubeClient {
   async #send(url: URL, auth: KubeAuth, signal: AbortSignal, isOrdinary = true): Promise<Reply> {
     const started = performance.now();
     const onConnected = (): void => void (this.#liveness.hasConnected = true);
-    const { headers, ...tls } = auth;
-    const reply = await openRequest(url, { ...tls, signal, agent: await this.#agentFor(url), onConnected })(headers);
+    const agent = this.#agents.get(auth) ?? this.#createAgent(auth);
+    this.#agents.set(auth, agent);
+    const reply = await sendRequest(url, { headers: auth.headers, signal, agent, onConnected });
     if (reply.isFromProxy)
       throw new RequestFailure(`the proxy answered HTTP ${reply.status}`, {
         transient: isTransientStatus(reply.status),
       });
     this.#liveness.heard(isOrdinary && reply.status < 500 ? performance.now() - started : 0);
     return reply;
+  }
+
+  #createAgent({ tls }: KubeAuth): Agent {
+    const { env, signal } = this.#settings;
+    if (this.#dial) return agentThrough(this.#dial, tls, signal);
+    // Like kubectl, this ignores HTTPS_PROXY for a loopback address, which is usually the local end of a tunnel.
+    const NO_PROXY = `localhost,127.0.0.0/8,::1,${env.NO_PROXY || env.no_proxy || ''}`;
+    return createAgents({ ...env, NO_PROXY }, signal, { proxyUrl: this.#credentials.proxyUrl, tls })(this.#urlOf(''));
   }
 
   #urlOf(path: string, query: Query = {}): URL {

@@ -1,6 +1,5 @@
-import type { RequestOptions } from 'node:https';
 import { resolve } from 'node:path';
-import type { SecureContext } from 'node:tls';
+import type { TlsOptions } from '../net/agents.js';
 import { digText, isRecord } from '../support/collections.js';
 import type { Environment } from '../support/environment.js';
 import { messageOf } from '../support/errors.js';
@@ -13,8 +12,8 @@ import { findEntry, readKubeconfig, type KubeconfigEntry } from './kubeconfig.js
 
 export class NoContext extends Error {}
 
-export interface KubeAuth extends Pick<RequestOptions, 'cert' | 'servername' | 'rejectUnauthorized' | 'auth'> {
-  secureContext: SecureContext;
+export interface KubeAuth {
+  tls: TlsOptions;
   headers: Record<string, string | string[]>;
 }
 
@@ -61,14 +60,15 @@ async function authenticate(
   const token = (await fromFile(user, 'tokenFile'))?.trim() ?? digText(user.fields, 'token');
   const [cert, key] = [await pemOf(user, 'client-certificate'), await pemOf(user, 'client-key')];
   const headers = token ? { authorization: `Bearer ${token}` } : await providerHeaders(user.fields['auth-provider']);
+  const basicAuth = username && { authorization: `Basic ${Buffer.from(`${username}:${password}`).toString('base64')}` };
+  const servername = digText(cluster.fields, 'tls-server-name');
   return {
-    secureContext: secureContextFor(env, { ca, cert, key }),
-    // It is in the context too. Here it keeps a renewed certificate off the connections that the last one made.
-    cert,
-    servername: digText(cluster.fields, 'tls-server-name'),
-    rejectUnauthorized: cluster.fields['insecure-skip-tls-verify'] !== true,
-    auth: username && `${username}:${password}`,
-    headers: { ...headers, ...impersonationHeaders(user.fields) },
+    tls: {
+      secureContext: secureContextFor(env, { ca, cert, key }),
+      rejectUnauthorized: cluster.fields['insecure-skip-tls-verify'] !== true,
+      ...(servername && { servername }),
+    },
+    headers: { ...basicAuth, ...headers, ...impersonationHeaders(user.fields) },
   };
 }
 

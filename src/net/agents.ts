@@ -1,66 +1,61 @@
 // How HTTP connections are made: directly, through a proxy, or over a stream that the caller opens.
+// TLS options belong to the agent: Node 26 does not reuse the connection of a request that has its own.
 import http from 'node:http';
 import https from 'node:https';
 import type { Duplex } from 'node:stream';
-import { checkServerIdentity, connect, type ConnectionOptions, type SecureContext } from 'node:tls';
+import { connect, type ConnectionOptions, type SecureContext } from 'node:tls';
 import { onAbort } from '../support/deadline.js';
 import type { Environment } from '../support/environment.js';
-import { hostOf, parseProxy, proxyFor } from './proxy.js';
+import { proxyAgent } from './proxy-agents.js';
+import { parseProxy, proxyFor } from './proxy.js';
 import { secureContextFor } from './trust.js';
 
-export type AgentFor = (url: URL) => Promise<http.Agent>;
+export type AgentFor = (url: URL) => http.Agent;
 
 /** Opens a byte stream to one server. */
 export type Dial = () => Promise<Duplex>;
 
+/** `servername` must be left out, not `undefined`, when there is none. */
+export type TlsOptions = Pick<ConnectionOptions, 'secureContext' | 'servername' | 'rejectUnauthorized'>;
+
 interface AgentOptions {
-  /** In place of any proxy that the environment names. */
+  /** Overrides any proxy that the environment names. */
   proxyUrl?: string | undefined;
-  /** Set if each request says whom it trusts. */
-  bringsOwnTrust?: boolean;
+  /** @default trusts Node's, the system's and the environment's CAs */
+  tls?: TlsOptions;
 }
 
-/** Connections that are kept alive until the signal aborts. */
-export function createAgents(
-  env: Environment,
-  signal: AbortSignal,
-  { proxyUrl, bringsOwnTrust }: AgentOptions = {},
-): AgentFor {
-  const agents = new Map<string, Promise<http.Agent>>();
-  let trusted: SecureContext | undefined;
-  const trust = (): SecureContext => (trusted ??= secureContextFor(env));
-  const create = async (url: URL): Promise<http.Agent> => {
-    const isSecure = url.protocol === 'https:';
-    const proxy = proxyUrl ? parseProxy(proxyUrl, 'proxy-url') : proxyFor(url, env);
-    const agent = proxy
-      ? await (await import('./proxy-agent.js')).proxyAgent(proxy, trust, signal)
-      : new (isSecure ? https : http).Agent({ keepAlive: true });
-    if (isSecure && !bringsOwnTrust && 'options' in agent)
-      Object.assign(agent.options as object, { secureContext: trust() });
-    onAbort(signal, () => agent.destroy());
-    return agent;
+/** One keep-alive agent for each origin. Their connections are closed when the signal aborts. */
+export function createAgents(env: Environment, signal: AbortSignal, { proxyUrl, tls }: AgentOptions = {}): AgentFor {
+  const agents = new Map<string, http.Agent>();
+  let secureContext: SecureContext | undefined;
+  const defaultTrust = (): SecureContext => (secureContext ??= secureContextFor(env));
+  const create = (server: URL): http.Agent => {
+    const isHttps = server.protocol === 'https:';
+    const serverTls = isHttps ? (tls ?? { secureContext: defaultTrust() }) : {};
+    const proxy = proxyUrl ? parseProxy(proxyUrl, 'proxy-url') : proxyFor(server, env);
+    if (proxy) return proxyAgent(proxy, { server, tls: serverTls, proxyTrust: defaultTrust, signal });
+    return new (isHttps ? https : http).Agent({ keepAlive: true, ...serverTls });
   };
   return (url) => {
-    const agent = agents.get(url.origin) ?? create(url);
+    const agent = agents.get(url.origin) ?? destroyOnAbort(create(url), signal);
     agents.set(url.origin, agent);
     return agent;
   };
 }
 
-/** Both proxy agents forget a server's bare address, and would check its certificate against "localhost". */
-export function identityCheck(url: URL, servername?: string): ConnectionOptions['checkServerIdentity'] {
-  return (_host, certificate) => checkServerIdentity(servername || hostOf(url), certificate);
-}
-
-/** HTTPS over the streams that `dial` gives. The server's certificate is checked against the URL, as ever. */
-export function agentThrough(dial: Dial, signal: AbortSignal): http.Agent {
+/** HTTPS over the streams that `dial` opens. The server's certificate is still checked against the request's URL. */
+export function agentThrough(dial: Dial, tls: TlsOptions, signal: AbortSignal): http.Agent {
   const createConnection = (options: ConnectionOptions, done: (error: unknown, socket?: Duplex) => void): void => {
-    const secure = (socket: Duplex): Duplex => connect({ ...options, socket }).on('close', () => socket.destroy());
+    const startTls = (socket: Duplex): Duplex => connect({ ...options, socket }).on('close', () => socket.destroy());
     dial()
-      .then(secure)
+      .then(startTls)
       .then((socket) => done(null, socket), done);
   };
-  const agent = Object.assign(new https.Agent({ keepAlive: true }), { createConnection });
+  return destroyOnAbort(Object.assign(new https.Agent({ keepAlive: true, ...tls }), { createConnection }), signal);
+}
+
+function destroyOnAbort(agent: http.Agent, signal: AbortSignal): http.Agent {
   onAbort(signal, () => agent.destroy());
   return agent;
 }

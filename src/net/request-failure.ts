@@ -48,7 +48,7 @@ export function networkFailure(error: unknown): Error {
   if (error instanceof RequestFailure || error instanceof DumpError) return error;
   const code = systemCode(error) ?? '';
   const message = messageOf(error);
-  const transient = PASSING_FAULTS.test(code) || message.startsWith('Proxy connection ended');
+  const transient = PASSING_FAULTS.test(code) || message.includes('Proxy connection ended');
   return new RequestFailure(message.includes(code) ? message : `${message} (${code})`, { transient });
 }
 

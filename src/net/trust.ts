@@ -1,5 +1,5 @@
-// Node trusts only its own list of authorities. kops, kubectl and gcloud also trust the system's, and those that
-// their variables name, which is how a company's proxy comes to work for them.
+// Node trusts only its built-in CAs. kops, kubectl and gcloud also trust the system's, and those that their
+// environment variables name, which is how they work behind a company's TLS proxy.
 import { readdirSync, readFileSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import {
@@ -20,36 +20,33 @@ const FILE_VARIABLES = [
 const SYSTEM_BUNDLES = ['/etc/ssl/certs/ca-certificates.crt', '/etc/pki/tls/certs/ca-bundle.crt', '/etc/ssl/cert.pem'];
 const CERTIFICATE = /-----BEGIN CERTIFICATE-----[^-]+-----END CERTIFICATE-----/g;
 
-/** Trusts `options.ca` alone if that is given. As in Go, an authority need not be a root. */
+/** If `options.ca` is given, nothing else is trusted. As in Go, a trusted CA may be an intermediate one. */
 export function secureContextFor(env: Environment, options: SecureContextOptions = {}): SecureContext {
-  const secureContext = createSecureContext({ ...options, allowPartialTrustChain: true });
-  // The documented `ca` would replace Node's list, and parsing all of that again takes longer than a request.
-  const store = secureContext.context as { addCACert: (pem: string) => void };
-  if (!options.ca) for (const pem of authoritiesBeyondNodes(env)) store.addCACert(pem);
-  return secureContext;
+  return createSecureContext({ ...options, ca: options.ca || trustedCertificates(env), allowPartialTrustChain: true });
 }
 
-/** Whether a connection that failed had come as far as the server's certificate. */
+/** Whether a failed connection got as far as checking the server's certificate. */
 export function hasMetCertificate(socket: unknown): boolean {
   return socket instanceof TLSSocket && Boolean(socket.authorizationError);
 }
 
-function authoritiesBeyondNodes(env: Environment): string[] {
+function trustedCertificates(env: Environment): string[] {
   const folders = (env.SSL_CERT_DIR ?? '').split(delimiter);
   const paths = [
     ...FILE_VARIABLES.flatMap((name) => env[name] ?? []),
-    ...folders.flatMap((folder) => orNone(() => readdirSync(folder).map((name) => join(folder, name)))),
+    ...folders.flatMap((folder) => emptyIfUnreadable(() => readdirSync(folder).map((name) => join(folder, name)))),
     ...SYSTEM_BUNDLES,
   ];
-  const withoutLayout = (pem: string): string => pem.split(/\s+/).join('');
-  const known = new Set(rootCertificates.map(withoutLayout));
-  return paths
-    .flatMap((path) => orNone(() => readFileSync(path, 'latin1').match(CERTIFICATE) ?? []))
-    .filter((pem) => known.size < known.add(withoutLayout(pem)).size);
+  const fromFiles = paths.flatMap((path) =>
+    emptyIfUnreadable(() => readFileSync(path, 'latin1').match(CERTIFICATE) ?? []),
+  );
+  // The lists mostly overlap, and certificates are slow to parse, so duplicates are dropped.
+  const byContent = new Map([...rootCertificates, ...fromFiles].map((pem) => [pem.replace(/\s+/g, ''), pem]));
+  return [...byContent.values()];
 }
 
-/** Go passes over what it cannot read too. A certificate that then fails says what to check. */
-function orNone(read: () => string[]): string[] {
+/** Go skips unreadable files too. If a certificate is then rejected, that error names the variables to check. */
+function emptyIfUnreadable(read: () => string[]): string[] {
   try {
     return read();
   } catch {

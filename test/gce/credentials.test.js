@@ -2,12 +2,14 @@ import assert from 'node:assert/strict';
 import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { describe, test } from 'node:test';
-import { cli, refuses, succeeds, until } from '../helpers/cli.js';
+import { cli, refuses, run, succeeds } from '../helpers/cli.js';
 import { computeHandler, googleError, startCompute } from '../helpers/compute-server.js';
-import { kopsData, read, temporaryFile } from '../helpers/files.js';
+import { kopsData, read, ROOT, temporaryFile } from '../helpers/files.js';
 import { ACCOUNT, HOSTS, SECRET, startFront } from '../helpers/google-front.js';
 import { listen, sendJson } from '../helpers/servers.js';
 import { World } from '../helpers/world-builder.js';
+
+const NO_STORE = ['--project=example-project', '--region=us-central1'];
 
 function serveStorage(request, response) {
   if (request.url.startsWith('/locked/'))
@@ -83,20 +85,57 @@ describe('credentials', { concurrency: 2 }, () => {
 
   test('a key from outside the public cloud is never sent to its token service', async (t) => {
     const google = await startGoogle(t, { keyFile: JSON.stringify({ ...ACCOUNT, universe_domain: 'example.com' }) });
-    await dumpsMinimal(google.dump(['--project=example-project', '--region=us-central1']));
+    await dumpsMinimal(google.dump(NO_STORE));
     assert.deepEqual([...new Set(google.proxy.hosts)], ['compute.googleapis.com:443']);
   });
 
-  test('Compute is connected to while the token is awaited, and hears nothing before it', async (t) => {
-    let callsBeforeToken;
-    const tokenFault = async () => {
-      await until(() => google.proxy.hosts.includes('compute.googleapis.com:443'));
-      callsBeforeToken = google.calls.length;
+  test('an impersonated account gets its token through the proxy and the CAs that the caller gives', async (t) => {
+    const { handle, calls } = computeHandler('minimal');
+    const serve = (request, response) =>
+      request.url.endsWith(':generateAccessToken')
+        ? sendJson(response, 200, { accessToken: 'impersonated', expireTime: '2999-01-01T00:00:00Z' })
+        : handle(request, response);
+    const key = {
+      type: 'impersonated_service_account',
+      service_account_impersonation_url: `https://iamcredentials.googleapis.com/v1/projects/-/serviceAccounts/a@b:generateAccessToken`,
+      source_credentials: { type: 'authorized_user', client_id: 'id', client_secret: 'none', refresh_token: SECRET },
     };
-    const google = await startGoogle(t, { tokenFault });
-    await dumpsMinimal(google.dump(['--project=example-project', '--region=us-central1']));
-    assert.equal(callsBeforeToken, 0);
+    const { env, folder } = await startFront(t, serve, { keyFile: JSON.stringify(key) });
+    const onlyOurs = { ...env, NODE_EXTRA_CA_CERTS: '', SSL_CERT_FILE: join(folder, 'ca.pem') };
+    await dumpsMinimal(cli(['dump', 'minimal.k8s.local', ...NO_STORE, '-ojson'], { env: onlyOurs }));
+    assert.equal(calls[0].headers.authorization, 'Bearer impersonated');
   });
+
+  test('a proxy that drops the tunnel to the token service is an outage, not a bad key', async (t) => {
+    const proxy = createServer().on('connect', (_, socket) => socket.end());
+    const HTTPS_PROXY = `http://127.0.0.1:${await listen(t, proxy)}`;
+    await refuses((await startGoogle(t)).dump(['--retry-for=0'], { HTTPS_PROXY }), /API_UNAVAILABLE/);
+  });
+
+  test('--retry-for=0 asks the token service once', async (t) => {
+    let requests = 0;
+    const google = await startGoogle(t, { tokenFault: (response) => (requests++, response.writeHead(503).end()) });
+    await refuses(google.dump(['--retry-for=0']), /the token service answered HTTP 503/);
+    assert.equal(requests, 1);
+  });
+
+  for (const [outcome, tokenFault, printed] of [
+    ['a dump', undefined, 'minimal.k8s.local'],
+    ['a token request that hangs', () => true, 'API_UNAVAILABLE'],
+  ]) {
+    test(`a program that uses the library exits by itself after ${outcome}`, async (t) => {
+      const { env } = await startGoogle(t, { tokenFault });
+      const options = { name: 'minimal.k8s.local', state: 'gs://store' };
+      const limits = tokenFault && { requestTimeoutMs: 2000, retryForMs: 0 };
+      const program = `import { dumpCluster } from './dist/index.js';
+        const dumping = dumpCluster(${JSON.stringify({ ...options, ...limits })});
+        console.log(await dumping.then(({ cluster }) => cluster.name, ({ code }) => code));`;
+      const { stdout } = await succeeds(
+        run(process.execPath, ['--input-type=module', '-e', program], { cwd: ROOT, env }),
+      );
+      assert.equal(stdout, `${printed}\n`);
+    });
+  }
 
   test("a login page in the token service's place is explained", async (t) => {
     const google = await startGoogle(t, { tokenFault: (response) => response.end('<html>Sign in</html>') });
@@ -113,11 +152,12 @@ describe('credentials', { concurrency: 2 }, () => {
     assert.equal(google.tokens, 2);
   });
 
-  test('a token request that hangs, then fails, is tried again', async (t) => {
+  test('a token request that hangs, breaks off or fails is retried', async (t) => {
     const faults = [
       () => true,
       (response) => response.socket.destroy(),
-      ...Array(4).fill((response) => response.writeHead(503).end()),
+      (response) => (response.write('{"access_token": ', () => response.socket.destroy()), true),
+      (response) => response.writeHead(503).end(),
     ];
     const google = await startGoogle(t, { tokenFault: (response) => faults.shift()?.(response) });
     await dumpsMinimal(google.dump(['--request-timeout=3s']));

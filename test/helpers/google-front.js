@@ -1,7 +1,6 @@
-// Google's three hosts on one loopback server with TLS, which a command can reach only through a loopback proxy.
+// Google's hosts on one loopback server with TLS, which a command can reach only through a loopback proxy.
 import assert from 'node:assert/strict';
 import { createVerify, generateKeyPairSync } from 'node:crypto';
-import { createSecureServer } from 'node:http2';
 import { createServer } from 'node:https';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
@@ -15,7 +14,7 @@ export const ACCOUNT = {
   private_key: privateKey.export({ type: 'pkcs8', format: 'pem' }),
 };
 export const HOSTS = ['compute', 'oauth2', 'storage'].map((service) => `${service}.googleapis.com`);
-const tls = await selfSigned([...HOSTS, 'localhost']);
+const tls = await selfSigned([...HOSTS, 'iamcredentials.googleapis.com', 'localhost']);
 export const SECRET = 'a secret & more';
 
 function checkGrant(form) {
@@ -25,22 +24,15 @@ function checkGrant(form) {
 }
 
 /** It issues tokens to `ACCOUNT` and for `SECRET`, unless `tokenFault(response)` gives true. `handle` answers all else. */
-export async function startFront(
-  t,
-  handle,
-  { tokenFault, http2 = true, keyFile = `\ufeff${JSON.stringify(ACCOUNT)}` } = {},
-) {
+export async function startFront(t, handle, { tokenFault, keyFile = `\ufeff${JSON.stringify(ACCOUNT)}` } = {}) {
   const front = { tokens: 0 };
-  const server = (http2 ? createSecureServer : createServer)(
-    { ...tls, allowHTTP1: true },
-    async (request, response) => {
-      if (request.url !== '/token') return handle(request, response);
-      assert.match(request.headers['content-type'], /^application\/x-www-form-urlencoded/);
-      checkGrant(new URLSearchParams(await text(request)));
-      if (!(await tokenFault?.(response)))
-        sendJson(response, 200, { access_token: `issued-${++front.tokens}`, expires_in: 3600 });
-    },
-  );
+  const server = createServer(tls, async (request, response) => {
+    if (request.url !== '/token') return handle(request, response);
+    assert.match(request.headers['content-type'], /^application\/x-www-form-urlencoded/);
+    checkGrant(new URLSearchParams(await text(request)));
+    if (!(await tokenFault?.(response)))
+      sendJson(response, 200, { access_token: `issued-${++front.tokens}`, expires_in: 3600 });
+  });
   const port = await listen(t, server);
   const proxy = await startProxy(t, port);
   const folder = temporaryFolder(t, { 'key.json': keyFile, 'ca.pem': tls.cert });

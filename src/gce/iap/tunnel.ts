@@ -119,7 +119,7 @@ class Tunnel extends Duplex {
   async #open(credential: Credential, signal: AbortSignal): Promise<void> {
     const { authorization = '' } = credential.headers;
     const socket = new WebSocket(this.#url(), PROTOCOL, {
-      agent: await this.#google.agentFor(RELAY),
+      agent: this.#google.agentFor(RELAY),
       origin: 'bot:iap-tunneler',
       headers: { authorization, 'user-agent': 'kops-gce-dump' },
       perMessageDeflate: false,
