@@ -1,4 +1,4 @@
-// What the builds of the commands share.
+// Bundles a command into one file with esbuild.
 import { build } from 'esbuild';
 import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 
@@ -13,11 +13,26 @@ const FOR_NODE = {
   write: false,
 };
 
+/** The command of the npm package. ssh2 stays a dependency, because it has a native cipher beside it. */
+export async function bundleInPackage(entry, outfile) {
+  const header = `import { createRequire } from 'node:module';`;
+  const result = await bundle(entry, { external: ['ssh2'] });
+  writeProgram(outfile, result, (code) => `${header}\n${call(code, 'createRequire', 'import.meta.filename')}`);
+}
+
 /**
- * The body of a function that is given `require`, and its own path as `$self`. What is imported late is still run late.
- * Wrap it with `(function`: V8 would parse the body of an arrow twice.
+ * One file with all its dependencies. Node loads it as an ES module inside this package, and as CommonJS once it is
+ * copied elsewhere, so it uses the syntax of neither.
  */
-export async function bundle(entry, options) {
+export async function bundleAlone(entry, outfile) {
+  const builtIn = (name) => `process.getBuiltinModule('node:${name}')`;
+  const ownPath = `${builtIn('fs')}.realpathSync(${builtIn('sea')}.isSea() ? process.execPath : process.argv[1])`;
+  const result = await bundle(entry, { plugins: [withoutOptionalModules] });
+  writeProgram(outfile, result, (code) => call(code, `${builtIn('module')}.createRequire`, ownPath));
+}
+
+/** CommonJS code that expects `require`, and its own path as `$self`. A dynamic import still runs its module lazily. */
+async function bundle(entry, options) {
   const thread = await build({ ...FOR_NODE, entryPoints: ['src/analyze/scan/scan-thread.ts'] });
   return build({
     ...FOR_NODE,
@@ -38,7 +53,7 @@ export async function bundle(entry, options) {
   });
 }
 
-/** Packages try for these and do without. A copy of ours must not take them from whatever folder it lies in. */
+/** Dependencies load these if they are there. A copied file must not pick them up from the folder that it is in. */
 const withoutOptionalModules = {
   name: 'without optional modules',
   setup(builder) {
@@ -50,19 +65,17 @@ const withoutOptionalModules = {
   },
 };
 
-/**
- * One file with all that it needs, and their licences. Node takes it for an ES module inside this package, and for
- * CommonJS once it is copied elsewhere, so it uses the syntax of neither.
- */
-export async function bundleAlone(entry, outfile) {
-  const { metafile, outputFiles } = await bundle(entry, { plugins: [withoutOptionalModules] });
-  const [, shebang = '', code] = /^(#!.*\n)?([^]*)/.exec(outputFiles[0].text);
-  const self = `process.getBuiltinModule('node:fs').realpathSync(process.getBuiltinModule('node:sea').isSea() ? process.execPath : process.argv[1])`;
-  const program = `(function (require, $self) {\n${code}})(process.getBuiltinModule('node:module').createRequire(${self}), ${self});`;
-  writeFileSync(outfile, `${shebang}${program}\n${licencesOf(metafile).replace(/^/gm, '// ')}\n`, { mode: 0o755 });
+function call(code, createRequire, ownPath) {
+  return `(function (require, $self) {\n${code}})(${createRequire}(${ownPath}), ${ownPath});`;
 }
 
-export function licencesOf(metafile) {
+/** Writes an executable file, which ends with the licences of the packages in it. */
+function writeProgram(outfile, { metafile, outputFiles }, wrap) {
+  const [, shebang = '', code] = /^(#!.*\n)?([^]*)/.exec(outputFiles[0].text);
+  writeFileSync(outfile, `${shebang}${wrap(code)}\n${licencesOf(metafile).replace(/^/gm, '// ')}\n`, { mode: 0o755 });
+}
+
+function licencesOf(metafile) {
   const folders = Object.keys(metafile.inputs).flatMap(
     (path) => path.match(/^.*node_modules\/(@[^/]+\/)?[^/]+/g) ?? [],
   );

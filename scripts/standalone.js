@@ -16,7 +16,7 @@ const work = mkdtempSync('dist/.standalone-');
 const [main, output, config, program] = ['main.js', 'blob', 'config.json', 'program'].map((name) => `${work}/${name}`);
 try {
   await bundleAlone('src/standalone.ts', main);
-  const settings = { main: 'main.js', output: 'blob', useCodeCache: true, disableExperimentalSEAWarning: true };
+  const settings = { main: 'main.js', output: 'blob', disableExperimentalSEAWarning: true };
   writeFileSync(config, JSON.stringify(settings));
   execFileSync(process.execPath, ['--experimental-sea-config', 'config.json'], { cwd: work, stdio: 'pipe' });
   copyFileSync(process.execPath, program);

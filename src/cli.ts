@@ -1,4 +1,4 @@
 #!/usr/bin/env node
-import { loadCommands } from './commands/compiled.js';
+import { main } from './commands/main.js';
 
-await loadCommands().main(process.argv.slice(2));
+void main(process.argv.slice(2));

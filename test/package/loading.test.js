@@ -1,12 +1,9 @@
 import assert from 'node:assert/strict';
-import { cpSync, rmSync, truncateSync } from 'node:fs';
-import { join, relative } from 'node:path';
+import { join } from 'node:path';
 import { test } from 'node:test';
-import { BYTECODE_FILE } from '../../src/commands/compiled.js';
 import { cli, run, succeeds } from '../helpers/cli.js';
-import { computeHandler, startCompute } from '../helpers/compute-server.js';
-import { filesUnder, readJson, recordingPath, ROOT, temporaryFolder } from '../helpers/files.js';
-import { startFront } from '../helpers/google-front.js';
+import { startCompute } from '../helpers/compute-server.js';
+import { filesUnder, readJson, ROOT, temporaryFolder } from '../helpers/files.js';
 
 const HEAVY = /node_modules\/(@?google|ssh2|@kubernetes|log-update)/;
 
@@ -45,28 +42,4 @@ test('a plain dump runs no heavy package', async (t) => {
   const ran = await runBy(t, ['dump'], (await startCompute(t, 'minimal')).env);
   assert.match(ran, /node_modules\/yaml/);
   assert.doesNotMatch(ran, HEAVY);
-});
-
-test('signing in with a key loads no fetch', async (t) => {
-  const { env } = await startFront(t, computeHandler('minimal').handle);
-  const ran = await runBy(t, ['dump', 'minimal.k8s.local', '--project=example-project', '--region=us-central1'], env);
-  assert.match(ran, /node_modules\/google-auth-library/);
-  assert.doesNotMatch(ran, /node-fetch|undici/);
-});
-
-test('the Node that built the commands takes their bytecode', async () => {
-  const check = `import { compileCommands } from './dist/commands/compiled.js'; console.log(compileCommands().cachedDataRejected);`;
-  const { stdout } = await succeeds(run(process.execPath, ['--input-type=module', '-e', check], { cwd: ROOT }));
-  assert.equal(stdout, 'false\n');
-});
-
-test('the commands run without bytecode, and with some that does not suit', async (t) => {
-  const copy = temporaryFolder(t, { 'package.json': '{ "type": "module" }' });
-  for (const path of ['cli.js', 'commands']) cpSync(join(ROOT, 'dist', path), join(copy, path), { recursive: true });
-  const bytecode = join(copy, relative(join(ROOT, 'dist'), BYTECODE_FILE));
-  for (const spoil of [() => truncateSync(bytecode, 100_000), () => rmSync(bytecode)]) {
-    spoil();
-    const args = [join(copy, 'cli.js'), 'ssh-user', '--replay', recordingPath('minimal')];
-    assert.equal((await succeeds(run(process.execPath, args))).stdout, 'ubuntu\n');
-  }
 });
