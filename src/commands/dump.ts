@@ -1,6 +1,7 @@
 import { Option } from 'commander';
 import { join } from 'node:path';
-import { formatSnapshot } from '../dump/build-dump.js';
+import { buildDump } from '../dump/build-dump.js';
+import { formatDump } from '../model/format-dump.js';
 import { snapshotCluster } from '../dump/dump-cluster.js';
 import type { Snapshot } from '../dump/snapshot.js';
 import { failuresIn } from '../folder/failures.js';
@@ -50,7 +51,7 @@ async function printDump(snapshot: Snapshot, { dir, output: given }: DumpFlags, 
   const columns = io.columns.stdout;
   // Someone who watches a collection has come for its summary, which pages of YAML would only bury.
   const output = given ?? (dir && columns ? 'table' : 'yaml');
-  if (output !== 'table') await io.print(formatSnapshot(snapshot, output));
+  if (output !== 'table') await io.print(formatDump(buildDump(snapshot), output));
   else await io.print([(await import('../report/machines.js')).formatMachines(snapshot, columns)]);
   return snapshot.gaps.length > 0 ? EXIT.incomplete : EXIT.ok;
 }

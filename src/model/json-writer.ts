@@ -1,5 +1,4 @@
 import { isRecord } from '../support/collections.js';
-import { resolved } from './deferred.js';
 import { escapeControls } from './yaml-scalar.js';
 
 /** JSON indented by two spaces. What lies `depth` levels down is its own chunk, so no string grows with the input. */
@@ -23,7 +22,7 @@ function* chunks(value: unknown, depth: number, indent: string): Generator<strin
   let before = isList ? '[' : '{';
   for (const [label, member] of members) {
     yield `${before}\n${indent}  ${label}`;
-    yield* chunks(resolved(member), depth - 1, `${indent}  `);
+    yield* chunks(member, depth - 1, `${indent}  `);
     before = ',';
   }
   yield `\n${indent}${isList ? ']' : '}'}`;

@@ -2,9 +2,10 @@ import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import fc from 'fast-check';
 import YAML from 'yaml';
-import { buildDump, formatSnapshot } from '../../src/dump/build-dump.js';
+import { buildDump } from '../../src/dump/build-dump.js';
+import { formatDump } from '../../src/model/format-dump.js';
 
-// So few keys and values that neighbours often agree in a place, and then differ in one thing.
+// The keys that have rules of their own for zero values.
 const key = fc.constantFrom('id', 'items', 'value', 'resourceManagerTags', 'scheduling', 'automaticRestart');
 const { value } = fc.letrec((tie) => ({
   value: fc.oneof(
@@ -16,12 +17,12 @@ const { value } = fc.letrec((tie) => ({
 }));
 const machine = fc.dictionary(key, value, { maxKeys: 2 }).map((fields) => ({ instance: { name: 'a', ...fields } }));
 
-test('YAML, JSON and the library agree on instances that are nearly alike', () => {
+test('YAML, JSON and the library leave out the same zero values', () => {
   const check = (machines) => {
     const snapshot = { machines, subnets: [], vpc: 'net' };
     const dump = buildDump(snapshot);
-    assert.deepEqual(YAML.parse([...formatSnapshot(snapshot, 'yaml')].join('')), dump);
-    assert.deepEqual(JSON.parse([...formatSnapshot(snapshot, 'json')].join('')), dump);
+    assert.deepEqual(YAML.parse([...formatDump(dump, 'yaml')].join('')), dump);
+    assert.deepEqual(JSON.parse([...formatDump(dump, 'json')].join('')), dump);
   };
   fc.assert(fc.property(fc.array(machine, { maxLength: 20, size: 'max' }), check), { seed: 14, numRuns: 300 });
 });
