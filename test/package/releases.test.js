@@ -1,15 +1,18 @@
 // What each release wrote and offered must keep working. Nobody regenerates these fixtures.
 import assert from 'node:assert/strict';
-import { readdirSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { text } from 'node:stream/consumers';
+import { buffer } from 'node:stream/consumers';
 import { describe, test } from 'node:test';
+import { gunzipSync } from 'node:zlib';
 import YAML from 'yaml';
 import { openLogFolder, parseDump } from '../../src/index.js';
 import { cli, run, succeeds } from '../helpers/cli.js';
-import { filesUnder, read, readJson, ROOT } from '../helpers/files.js';
+import { filesUnder, read, readJson, ROOT, temporaryFolder } from '../helpers/files.js';
+import { exportsOf, startReleaseCluster, typeErrorsIn } from '../helpers/release.js';
 
 const RELEASES = join(ROOT, 'fixtures/releases');
+const OWN_FILES = ['manifest.json', 'cloud.json', 'bundle.json', 'analysis.json', 'analysis.html'];
 
 /** Each command's name, or each flag with its argument and its choices. */
 function offeredIn(help) {
@@ -21,40 +24,77 @@ function offeredIn(help) {
   });
 }
 
-/** Why the firewall check passed is text for people, and no promise. */
-function withoutProse(document) {
-  for (const finding of document.findings ?? [])
-    if (finding.check === 'firewall') finding.reason = typeof finding.reason;
-  return document;
+/** Every field of a JSON document with its type, such as `.findings[].id: string`. */
+function fieldsOf(value, path = '') {
+  if (Array.isArray(value)) return [`${path}: array`, ...value.flatMap((item) => fieldsOf(item, `${path}[]`))];
+  if (value === null) return [`${path}: null`];
+  if (typeof value !== 'object') return [`${path}: ${typeof value}`];
+  return Object.entries(value).flatMap(([key, field]) => fieldsOf(field, `${path}.${key}`));
+}
+
+/** What each finding says of each node. Its wording and evidence are for people, and may change. */
+const verdictsOf = ({ findings = [] }) =>
+  findings.flatMap(({ check, id = check, status, instances, nodes = instances }) =>
+    (nodes.length > 0 ? nodes : ['the cluster']).map((node) => `${id} is ${status} on ${node}`),
+  );
+
+function assertNothingLost(today, released) {
+  assert.deepEqual({ lost: [...new Set(released)].filter((each) => !today.includes(each)) }, { lost: [] });
+}
+
+/** Today's document may have more fields and more findings. */
+function assertKeeps(today, released) {
+  assert.equal(today.version, released.version);
+  assertNothingLost(fieldsOf(today), fieldsOf(released));
+  assertNothingLost(verdictsOf(today), verdictsOf(released));
+}
+
+async function jsonOf(args, options) {
+  const { code, stdout, stderr } = await cli([...args, '-ojson'], options);
+  assert.ok(code === 0 || code === 2, stderr);
+  return JSON.parse(stdout);
+}
+
+async function assertOpensWhole(dir) {
+  const folder = await openLogFolder(dir);
+  assert.deepEqual(folder.manifest, readJson(dir, 'manifest.json'));
+  assert.deepEqual(folder.skipped, []);
+  const files = [...folder.nodes.flatMap((node) => node.files), ...folder.podLogs];
+  assert.deepEqual(
+    [...files, ...folder.lists].map((file) => file.path).sort(),
+    filesUnder(dir).filter((path) => !OWN_FILES.includes(path)),
+  );
+  for (const file of files) {
+    const stored = readFileSync(join(dir, file.path));
+    assert.deepEqual(await buffer(folder.read(file)), file.path.endsWith('.gz') ? gunzipSync(stored) : stored);
+  }
+  for (const list of folder.lists) {
+    const objects = [];
+    for await (const object of folder.objects(list)) objects.push(object);
+    assert.deepEqual(objects, YAML.parse(read(dir, list.path)).items);
+  }
+}
+
+async function unpack(t, archive) {
+  const dir = temporaryFolder(t);
+  await succeeds(run('tar', ['-xzf', archive, '--strip-components=1', '-C', dir]));
+  return dir;
 }
 
 for (const release of readdirSync(RELEASES)) {
   const path = (name) => join(RELEASES, release, name);
-  const output = async (...args) => JSON.parse((await succeeds(cli([...args, '-ojson']))).stdout);
+  const released = (name) => readJson(path(name));
 
   describe(`release ${release}`, { concurrency: 2 }, () => {
     test('its recordings give the outputs that they gave', async () => {
       for (const recording of ['dump-recording.json', 'doctor-recording.json'])
-        assert.deepEqual(await output('dump', '--replay', path(recording)), parseDump(read(path('dump.json'))));
-      for (const command of ['doctor', 'ssh-config']) {
-        const replayed = await output(command, '--replay', path('doctor-recording.json'));
-        assert.deepEqual(withoutProse(replayed), withoutProse(readJson(path(`${command}.json`))));
-      }
+        assert.deepEqual(await jsonOf(['dump', '--replay', path(recording)]), parseDump(read(path('dump.json'))));
+      const replay = ['--replay', path('doctor-recording.json')];
+      assertKeeps(await jsonOf(['doctor', ...replay]), released('doctor.json'));
+      assert.deepEqual(await jsonOf(['ssh-config', ...replay]), released('ssh-config.json'));
     });
 
-    test('its log folder opens whole', async () => {
-      const folder = await openLogFolder(path('logs'));
-      assert.deepEqual(folder.manifest, readJson(path('logs/manifest.json')));
-      const files = folder.nodes.flatMap((node) => node.files);
-      const paths = [...files, ...folder.lists, ...folder.podLogs].map((file) => file.path);
-      assert.deepEqual([...paths, 'manifest.json'].sort(), filesUnder(path('logs')));
-      for (const file of files) assert.equal(Buffer.byteLength(await text(folder.read(file))), file.record.size);
-      for (const list of folder.lists) {
-        const objects = [];
-        for await (const object of folder.objects(list)) objects.push(object);
-        assert.deepEqual(objects, YAML.parse(read(path(`logs/${list.path}`))).items);
-      }
-    });
+    test('its log folder opens whole', () => assertOpensWhole(path('logs')));
 
     test("its shim's config is read", async () => {
       const shim = (...args) =>
@@ -76,11 +116,55 @@ for (const release of readdirSync(RELEASES)) {
       });
     }
 
-    test('a program written against its types still compiles', async () => {
-      const flags = '--noEmit --strict --skipLibCheck --module nodenext --target es2022 --types node'.split(' ');
-      const tsc = join(ROOT, 'node_modules/typescript/bin/tsc');
-      const { code, stdout } = await run(process.execPath, [tsc, ...flags, path('program.ts')], { cwd: ROOT });
-      assert.deepEqual({ code, stdout }, { code: 0, stdout: '' });
+    test('a program written against its types still compiles', () => {
+      assert.equal(typeErrorsIn(path('program.ts')), '');
+    });
+
+    // The first release had none of what follows.
+    if (!existsSync(path('analyze.json'))) return;
+
+    test('every export is still there', () => {
+      const today = exportsOf(ROOT);
+      for (const [entry, { values, types }] of Object.entries(released('exports.json'))) {
+        assertNothingLost(today[entry].values, values);
+        assertNothingLost(today[entry].types, types);
+      }
+    });
+
+    test('its log folder gives the findings and fields that it gave', async () => {
+      assertKeeps(await jsonOf(['analyze', path('logs')]), released('analyze.json'));
+    });
+
+    test('its log folder replays', async () => {
+      const { instances } = await jsonOf(['dump', '--replay', path('logs')]);
+      assert.deepEqual(instances, released('dump.json').instances);
+      const inCloud = ({ machines }) => machines.map(({ name, group, zone, state }) => ({ name, group, zone, state }));
+      assert.deepEqual(inCloud(await jsonOf(['status', '--replay', path('logs')])), inCloud(released('status.json')));
+    });
+
+    test('its bundle opens whole, and gives the findings that it holds', async (t) => {
+      const dir = await unpack(t, path('bundle.tar.gz'));
+      await assertOpensWhole(dir);
+      assertKeeps(await jsonOf(['analyze', path('bundle.tar.gz')]), readJson(dir, 'analysis.json'));
+    });
+
+    test('its log folder makes a bundle with the same files, secrets and aliases', async (t) => {
+      const cwd = temporaryFolder(t);
+      await succeeds(cli(['bundle', path('logs'), '--anonymize', '--out', 'bundle.tar.gz'], { cwd }));
+      const [today, then] = [await unpack(t, join(cwd, 'bundle.tar.gz')), await unpack(t, path('bundle.tar.gz'))];
+      assertNothingLost(filesUnder(today), filesUnder(then));
+      assertKeeps(readJson(today, 'bundle.json'), { ...readJson(then, 'bundle.json'), leftOut: [] });
+      assert.deepEqual(readJson(today, 'bundle.json').redactions, readJson(then, 'bundle.json').redactions);
+      const pairsIn = ({ aliases }) => aliases.map(({ alias, real }) => `${alias} for ${real}`);
+      assertNothingLost(pairsIn(readJson(cwd, 'bundle.aliases.json')), pairsIn(released('bundle.aliases.json')));
+    });
+
+    test('the same live cluster gives the fields that it gave', async (t) => {
+      const { args, dir, env, project } = await startReleaseCluster(t);
+      assertKeeps(await jsonOf(['status'], { env }), released('status.json'));
+      assertKeeps(await jsonOf(['clusters', '--project', project], { env }), released('clusters.json'));
+      await succeeds(cli([...args, '--k8s-resources'], { env }));
+      assertKeeps(readJson(dir, 'manifest.json'), released('logs/manifest.json'));
     });
   });
 }

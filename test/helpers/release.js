@@ -1,0 +1,79 @@
+// What `scripts/freeze-release.js` and the test of the frozen releases share.
+import { rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { gzipSync } from 'node:zlib';
+import ts from 'typescript';
+import { readJson } from './files.js';
+import { node, pod, startKube } from './kube-server.js';
+import { OUT_OF_MEMORY } from './logs.js';
+import { startFleet } from './ssh-server.js';
+import { plainCluster } from './worlds.js';
+
+const CRASHING = { name: 'app', restartCount: 9, state: { waiting: { reason: 'CrashLoopBackOff' } } };
+const addressOf = ({ networkInterfaces }) => networkInterfaces[0].accessConfigs[0].natIP;
+
+/**
+ * A cluster whose faults fill the optional fields of every output. The control plane ran out of memory, one worker
+ * never joined, and one was preempted. Only the control plane accepts SSH, which keeps the folder small.
+ */
+export async function startReleaseCluster(t) {
+  const { world, control, workers } = plainCluster('release.k8s.local', { nodes: 3 });
+  const [controlPlane, healthy, unjoined, preempted] = [...control, ...workers].map(({ instance }) => instance);
+  world.systemEvent(Object.assign(preempted, { status: 'TERMINATED' }), 'preempted');
+  world.serial[unjoined.name] = '[   31.000000] setup[612]: error: the widget cannot be frobbed\r\n';
+
+  const [, day, month, , clock] = new Date(Date.now() - 60_000).toUTCString().split(' ');
+  const journal = [`kernel: ${OUT_OF_MEMORY}`, 'backup[71]: logging in with password=made-up-value']
+    .map((message) => `${month} ${day} ${clock}.000412 ${controlPlane.name} ${message}`)
+    .join('\n');
+  const fleet = await startFleet(t, world, {
+    accepts: (_, address) => address === addressOf(controlPlane),
+    files: {
+      'bin/journalctl': `#!/bin/sh\ncase "$*" in *"-u "*) echo '-- No entries --';; *) echo '${journal}';; esac\n`,
+      'proc/modules': 'overlay\n',
+      'var/log/etcd.log.1.gz': gzipSync('rotated\n'),
+    },
+  });
+  rmSync(join(fleet.root, "var/log/etcd.log.it's $(odd)"));
+
+  const { KUBECONFIG } = await startKube(t, world.cluster, {
+    nodes: [
+      node(controlPlane.name, { address: addressOf(controlPlane), role: 'control-plane' }),
+      node(healthy.name, { address: addressOf(healthy) }),
+    ],
+    pods: [pod('kube-system/dns', healthy.name, { status: { containerStatuses: [CRASHING] } })],
+  });
+  return { ...fleet, env: { ...fleet.env, KUBECONFIG }, project: world.project };
+}
+
+/** The names of the values and of the types that each entry of a built package exports. */
+export function exportsOf(root) {
+  const entries = Object.entries(readJson(root, 'package.json').exports).filter(([, { types }]) => types);
+  const paths = entries.map(([, { types }]) => join(root, types));
+  const program = ts.createProgram(paths, { module: ts.ModuleKind.NodeNext, types: [] });
+  const checker = program.getTypeChecker();
+  const isValue = (symbol) => Boolean(checker.getAliasedSymbol(symbol).flags & ts.SymbolFlags.Value);
+  const namesOf = (symbols) => symbols.map(({ name }) => name).sort();
+  return Object.fromEntries(
+    entries.map(([entry], index) => {
+      const symbols = checker.getExportsOfModule(checker.getSymbolAtLocation(program.getSourceFile(paths[index])));
+      return [
+        entry,
+        { values: namesOf(symbols.filter(isValue)), types: namesOf(symbols.filter((each) => !isValue(each))) },
+      ];
+    }),
+  );
+}
+
+/** Compiles a program with the declarations of the package that it lies in. Returns what the compiler objects to. */
+export function typeErrorsIn(path) {
+  const program = ts.createProgram([path], {
+    strict: true,
+    exactOptionalPropertyTypes: true,
+    skipLibCheck: true,
+    module: ts.ModuleKind.NodeNext,
+    target: ts.ScriptTarget.ES2022,
+    types: ['node'],
+  });
+  return ts.formatDiagnostics(ts.getPreEmitDiagnostics(program), ts.createCompilerHost({}));
+}
