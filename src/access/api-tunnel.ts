@@ -11,7 +11,7 @@ import { distinct } from '../support/collections.js';
 import { abortable, bounded, inBackground, withScope } from '../support/deadline.js';
 import { formatDuration } from '../support/duration.js';
 import { messageOf } from '../support/errors.js';
-import { hasMetCertificate } from '../net/trust.js';
+import { wasCertificateRejected } from '../net/trust.js';
 
 /** The nodes' logs wait for this, since the API server names their folders. */
 const SEARCH_MS = 15_000;
@@ -115,7 +115,7 @@ async function shakeHands(socket: Duplex, signal: AbortSignal): Promise<void> {
   try {
     await abortable(once(secure, 'secureConnect'), signal);
   } catch (error) {
-    if (!hasMetCertificate(secure)) throw error;
+    if (!wasCertificateRejected(secure)) throw error;
   } finally {
     secure.destroy();
     socket.resume().destroy();

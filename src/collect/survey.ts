@@ -2,12 +2,12 @@ import { readProjectMetadata, withoutProjectKeys, type ProjectMetadata } from '.
 import { emptySnapshot, gapsIn, type Snapshot } from '../dump/snapshot.js';
 import { errorForGap, takePartialSnapshot, tolerates, type Tolerance } from '../dump/take-snapshot.js';
 import type { KubeClient } from '../kubernetes/client.js';
-import { NoContext } from '../kubernetes/credentials.js';
+import { ContextNotFound } from '../kubernetes/credentials.js';
 import { listEach } from '../kubernetes/list-each.js';
 import type { Gap } from '../model/gap.js';
 import type { ClusterNode } from '../model/node.js';
 import { joinNodes, nodeOfObject } from '../model/registered-node.js';
-import { unlessLate } from '../run/optional-reads.js';
+import { optionalRead } from '../run/optional-reads.js';
 import type { Run } from '../run/run.js';
 import { inBackground } from '../support/deadline.js';
 import { DumpError, messageOf } from '../support/errors.js';
@@ -46,7 +46,7 @@ export function readCloud(run: Run, tolerance: Tolerance): CloudReads {
   const reading = readProjectMetadata(run.compute, run.signal);
   const snapshot = inBackground(takePartialSnapshot(run));
   const project = snapshot.then(async () => {
-    const read = await unlessLate(reading, run.signal);
+    const read = await optionalRead(reading, run.signal);
     return read instanceof DumpError ? { error: read } : read;
   });
   return { tolerance, snapshot, project: inBackground(project) };
@@ -84,7 +84,8 @@ async function findRegistered(
   const registered: ClusterNode[] = [];
   try {
     const pageMs = canDoWithout ? NODE_PAGE_MS : undefined;
-    await listEach(await kube, '/api/v1/nodes', (object) => registered.push(nodeOfObject(object)), signal, pageMs);
+    const request = { path: '/api/v1/nodes', signal, pageTimeoutMs: pageMs };
+    await listEach(await kube, request, (object) => registered.push(nodeOfObject(object)));
     return { registered, hasNodeList: true, gaps: [] };
   } catch (error) {
     signal.throwIfAborted();
@@ -95,7 +96,7 @@ async function findRegistered(
     return {
       registered,
       hasNodeList: false,
-      gaps: canDoWithout && error instanceof NoContext ? [] : [{ part: 'the registered nodes', reason }],
+      gaps: canDoWithout && error instanceof ContextNotFound ? [] : [{ part: 'the registered nodes', reason }],
     };
   }
 }

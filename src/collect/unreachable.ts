@@ -1,7 +1,7 @@
 import { examine } from '../rules/ssh/examine.js';
 import { assembleFacts, readFirewalls, type SshFacts } from '../facts/ssh-facts.js';
 import { isMachine } from '../model/node.js';
-import { unlessLate } from '../run/optional-reads.js';
+import { optionalRead } from '../run/optional-reads.js';
 import type { Run } from '../run/run.js';
 import type { NodeStage } from './collect-nodes.js';
 import { publicKeysOf, type Settings } from './settings.js';
@@ -16,7 +16,7 @@ export function unreachableExplainer(
   const gather = async (): Promise<SshFacts> =>
     assembleFacts(
       snapshot,
-      { project, firewalls: await unlessLate(readFirewalls(compute, signal), signal), consolesOf: () => [] },
+      { project, firewalls: await optionalRead(readFirewalls(compute, signal), signal), consolesOf: () => [] },
       { ...ssh, sshPort: ssh.port, ourKeys: publicKeysOf(identity), privateKeyFile: undefined },
     );
   let gathering: Promise<SshFacts | undefined> | undefined;

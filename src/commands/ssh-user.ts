@@ -6,7 +6,7 @@ import type { Snapshot } from '../dump/snapshot.js';
 import type { Dump } from '../model/dump.js';
 import { parseDump } from '../model/parse-dump.js';
 import { DumpError, hasCode } from '../support/errors.js';
-import { LARGEST_TEXT_MIB, readText } from '../support/files.js';
+import { MAX_TEXT_MIB, readText } from '../support/files.js';
 import { printable, shellQuote } from '../support/text.js';
 import { CLUSTER_FLAGS, dumpOptionsFrom, type ClusterFlags } from './cluster-flags.js';
 import { EXIT, type Command, type Io } from './command.js';
@@ -60,6 +60,6 @@ function usersIn({ machines }: Snapshot): Dump {
 }
 
 async function readSavedDump(from: string, io: Io): Promise<Dump> {
-  const text = await (from === '-' ? io.readStdin() : readText(from, 'the dump', { mostMib: LARGEST_TEXT_MIB }));
+  const text = await (from === '-' ? io.readStdin() : readText(from, 'the dump', { maxMib: MAX_TEXT_MIB }));
   return parseDump(text, { resources: false });
 }

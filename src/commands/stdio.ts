@@ -3,7 +3,7 @@ import type { Writable } from 'node:stream';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { abortable } from '../support/deadline.js';
 import { systemCode } from '../support/errors.js';
-import { batched, LARGEST_TEXT_MIB, readStream, unreadable, unwritable } from '../support/files.js';
+import { batched, MAX_TEXT_MIB, readStream, unreadable, unwritable } from '../support/files.js';
 
 /** Resolves when the system has taken every byte. A reader that left, as `head` does, is no error. */
 export async function printChunks(chunks: Iterable<string>, signal: AbortSignal): Promise<void> {
@@ -28,7 +28,7 @@ function openStdout(): Writable {
 }
 
 export function readStdin(signal: AbortSignal): Promise<string> {
-  return abortable(readStream(process.stdin, LARGEST_TEXT_MIB), signal).catch((cause: unknown) => {
+  return abortable(readStream(process.stdin, MAX_TEXT_MIB), signal).catch((cause: unknown) => {
     signal.throwIfAborted();
     throw unreadable('the standard input', cause);
   });

@@ -5,7 +5,7 @@ import { digList, digText, isRecord } from '../support/collections.js';
 import { inBackground } from '../support/deadline.js';
 import { DumpError } from '../support/errors.js';
 import { decodeStream } from '../support/files.js';
-import { MOST_LEVELS, TOO_DEEP } from '../support/nesting.js';
+import { MAX_DEPTH, TOO_DEEP } from '../support/nesting.js';
 import { parseBulkYaml } from '../support/parse-bulk-yaml.js';
 
 /** etcd takes objects of 1.5 MB. */
@@ -73,7 +73,7 @@ async function* jsonItems(text: AsyncIterable<string>, invalid: Invalid): Items 
     import('stream-json/assembler.js'),
   ]);
   // The list and its items are two levels above each object.
-  const tokens = parserStream({ streamValues: false, maxPackedLength: Infinity, maxDepth: MOST_LEVELS + 2 });
+  const tokens = parserStream({ streamValues: false, maxPackedLength: Infinity, maxDepth: MAX_DEPTH + 2 });
   const assembler = new Assembler();
   const items: unknown[] = [];
   tokens.on('data', (token: Parameters<typeof assembler.consume>[0]) => {

@@ -4,7 +4,7 @@ import * as v from 'valibot';
 import { MANIFEST_FILE, MANIFEST_FORMAT, type Manifest, type NodeRecord } from '../model/manifest.js';
 import { dig, parseJson } from '../support/collections.js';
 import { DumpError } from '../support/errors.js';
-import { LARGEST_TEXT_MIB, readTextIfPresent } from '../support/files.js';
+import { MAX_TEXT_MIB, readTextIfPresent } from '../support/files.js';
 import { readJson } from '../support/read-json.js';
 import { schemaProblem } from '../support/schema.js';
 import { JOURNAL_FILE } from './names.js';
@@ -50,7 +50,7 @@ export async function readManifest(dir: string): Promise<Manifest | undefined> {
   if (problem) throw invalid(`is damaged: ${problem}`);
   return applyJournal(
     data as Manifest,
-    await readTextIfPresent(join(dir, JOURNAL_FILE), "the manifest's journal", { mostMib: LARGEST_TEXT_MIB }),
+    await readTextIfPresent(join(dir, JOURNAL_FILE), "the manifest's journal", { maxMib: MAX_TEXT_MIB }),
   );
 }
 

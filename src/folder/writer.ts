@@ -2,7 +2,7 @@ import { existsSync, renameSync, rmSync } from 'node:fs';
 import { access, constants, mkdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import { jsonChunks } from '../model/json-writer.js';
-import { ARCHIVE, MANIFEST_FILE, type Fill, type Redaction, type Written } from '../model/manifest.js';
+import { ARCHIVE, MANIFEST_FILE, type LogSource, type Redaction, type Written } from '../model/manifest.js';
 import { redactData } from '../redact/data.js';
 import { systemCode } from '../support/errors.js';
 import { batched, checkReplaceable, unwritable } from '../support/files.js';
@@ -65,7 +65,7 @@ export class FolderWriter {
   }
 
   /** Saves a log as it arrives. If `fill` starts over, the new attempt replaces the last only once it has brought more. */
-  async saveLog(path: string, fill: Fill): Promise<Written> {
+  async saveLog(path: string, fill: LogSource): Promise<Written> {
     const pipeline = ARCHIVE.test(path) ? { ...this.pipeline, maxBytes: undefined, cutAt: undefined } : this.pipeline;
     let kept: Attempt | undefined;
     let current: Attempt | undefined;

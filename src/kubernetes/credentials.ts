@@ -10,7 +10,7 @@ import { providerHeaders } from './auth-provider.js';
 import { runExecPlugin } from './exec-plugin.js';
 import { findEntry, readKubeconfig, type KubeconfigEntry } from './kubeconfig.js';
 
-export class NoContext extends Error {}
+export class ContextNotFound extends Error {}
 
 export interface KubeAuth {
   tls: TlsOptions;
@@ -30,7 +30,9 @@ export async function loadCredentials(name: string, env: Environment): Promise<K
   const files = await readKubeconfig(env);
   const context = findEntry(files, 'context', name)?.fields;
   if (!context)
-    throw new NoContext(`the kubeconfig has no context named ${name}. \`kops export kubeconfig --admin\` adds it`);
+    throw new ContextNotFound(
+      `the kubeconfig has no context named ${name}. \`kops export kubeconfig --admin\` adds it`,
+    );
   const cluster = findEntry(files, 'cluster', context.cluster);
   const server = digText(cluster?.fields, 'server');
   if (!cluster || !server) throw new Error(`the kubeconfig has no server for the context ${name}`);

@@ -2,21 +2,19 @@ import type { KubeObject } from '../model/registered-node.js';
 import { withScope } from '../support/deadline.js';
 import { formatDuration } from '../support/duration.js';
 import type { KubeClient } from './client.js';
-import { listPages } from './list-pages.js';
+import { listPages, type ListRequest } from './list-pages.js';
 
-/** Hands over each object as it arrives, so that a failure leaves the earlier pages. `pageMs` bounds the wait for each. */
+/** Calls `onObject` as each page arrives, so the caller keeps the earlier pages if a later one fails. */
 export function listEach(
   client: KubeClient,
-  path: string,
+  { pageTimeoutMs: ms, ...request }: ListRequest & { pageTimeoutMs?: number | undefined },
   onObject: (object: KubeObject) => void,
-  signal: AbortSignal,
-  pageMs?: number,
 ): Promise<void> {
-  const deadline = pageMs
-    ? { ms: pageMs, reason: () => new Error(`the API server did not answer within ${formatDuration(pageMs)}`) }
+  const deadline = ms
+    ? { ms, reason: () => new Error(`the API server did not answer within ${formatDuration(ms)}`) }
     : undefined;
-  return withScope({ signal, deadline }, async (scoped, { restartClock }) => {
-    for await (const { items } of listPages(client, { path, signal: scoped })) {
+  return withScope({ signal: request.signal, deadline }, async (signal, { restartClock }) => {
+    for await (const { items } of listPages(client, { ...request, signal })) {
       restartClock();
       for (const item of items) onObject(item);
     }

@@ -13,13 +13,18 @@ const LARGEST_PAGE_BYTES = 4 * PAGE_BYTES;
 const FEWEST_ITEMS = 2;
 const MOST_RESTARTS = 3;
 
+export interface ListRequest extends Omit<KubeRequest, 'query'> {
+  /** As for kubectl's `--field-selector`, such as `type=Warning`. */
+  fieldSelector?: string | undefined;
+}
+
 interface Page {
   items: KubeObject[];
   resourceVersion: string | undefined;
 }
 
 /** A list, page by page. If its continue token expires, it goes on, and no object comes twice. */
-export async function* listPages(client: KubeClient, request: KubeRequest): AsyncGenerator<Page> {
+export async function* listPages(client: KubeClient, { fieldSelector, ...request }: ListRequest): AsyncGenerator<Page> {
   const seen = new Set<string>();
   const isNew = (item: KubeObject): boolean => {
     const name = digText(item, 'metadata', 'name');
@@ -34,7 +39,8 @@ export async function* listPages(client: KubeClient, request: KubeRequest): Asyn
     try {
       // Some servers ignore the limit, so the smallest page may be of any size.
       const mostBytes = limit > FEWEST_ITEMS ? LARGEST_PAGE_BYTES : Infinity;
-      ({ data: page, size } = await client.getJson({ ...request, query: { limit, continue: token } }, mostBytes));
+      const query = { fieldSelector, limit, continue: token };
+      ({ data: page, size } = await client.getJson({ ...request, query }, mostBytes));
     } catch (error) {
       if (error instanceof ReplyTooLarge && limit > FEWEST_ITEMS) {
         limit = FEWEST_ITEMS;

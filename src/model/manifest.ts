@@ -116,7 +116,7 @@ export interface KubernetesProblem extends FromEarlierRun {
 }
 
 /** Gives a log's bytes to what `begin` returns. It calls `begin` again if it has to start over. */
-export type Fill = (begin: () => (chunk: Uint8Array) => void) => Promise<unknown>;
+export type LogSource = (begin: () => (chunk: Uint8Array) => void) => Promise<unknown>;
 
 /** The writer's record of one file. */
 export interface Written extends Readonly<Pick<FileRecord, 'size' | 'whole'>> {

@@ -4,7 +4,7 @@ import { pipeline } from 'node:stream';
 import { createGunzip } from 'node:zlib';
 import { collectAtMost } from '../support/collections.js';
 import { networkFailure, RequestFailure } from './request-failure.js';
-import { hasMetCertificate } from './trust.js';
+import { wasCertificateRejected } from './trust.js';
 
 /** A page of 500 instances with the most metadata that GCE allows each (512 KB) stays just under this. */
 const MAX_REPLY_MIB = 256;
@@ -50,7 +50,7 @@ export function sendRequest(url: URL, { headers, json, onConnected, ...options }
       resolve({ status, retryAfter: received['retry-after'], isFromProxy, body: decompressed(response) });
     });
     request.on('error', (error) => {
-      if (hasMetCertificate(request.socket)) onConnected?.();
+      if (wasCertificateRejected(request.socket)) onConnected?.();
       reject(networkFailure(error));
     });
     request.end(json);

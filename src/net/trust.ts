@@ -26,7 +26,7 @@ export function secureContextFor(env: Environment, options: SecureContextOptions
 }
 
 /** Whether a failed connection got as far as checking the server's certificate. */
-export function hasMetCertificate(socket: unknown): boolean {
+export function wasCertificateRejected(socket: unknown): boolean {
   return socket instanceof TLSSocket && Boolean(socket.authorizationError);
 }
 

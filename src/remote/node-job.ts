@@ -1,5 +1,5 @@
 // The two things that are done with a command on a node: save its output, or read it.
-import type { FileRecord, Fill, Written } from '../model/manifest.js';
+import type { FileRecord, LogSource, Written } from '../model/manifest.js';
 import { withScope } from '../support/deadline.js';
 import { formatDuration } from '../support/duration.js';
 import { messageOf } from '../support/errors.js';
@@ -17,7 +17,7 @@ const LONGEST_LISTING = 4 * 2 ** 20;
 const NOT_THERE = /^(sudo(-rs)?: .*command not found|(cat|tail|find): .*: No such file or directory)$/;
 
 /** `name` is below the node's folder. */
-export type SaveLog = (name: string, fill: Fill) => Promise<Written>;
+export type SaveLog = (name: string, fill: LogSource) => Promise<Written>;
 
 export interface NodeJob {
   transfer: Transfer;

@@ -9,6 +9,6 @@ export function tooLate(): DumpError {
 }
 
 /** The result of a Compute read that the caller can do without, or why there is none yet. */
-export function unlessLate<T>(reading: Promise<T>, signal: AbortSignal): Promise<T | DumpError> {
+export function optionalRead<T>(reading: Promise<T>, signal: AbortSignal): Promise<T | DumpError> {
   return bounded({ signal, deadline: { ms: OPTIONAL_WAIT_MS, reason: tooLate } }, () => reading).catch(expectedFailure);
 }

@@ -11,7 +11,7 @@ import type { Missing } from '../model/cluster.js';
 import { CONSOLE_FILE } from '../model/manifest.js';
 import { isMachine, type ClusterNode, type Machine } from '../model/node.js';
 import { joinNodes } from '../model/registered-node.js';
-import { unlessLate } from '../run/optional-reads.js';
+import { optionalRead } from '../run/optional-reads.js';
 import type { DumpOptions } from '../run/options.js';
 import { withRun, type Run } from '../run/run.js';
 import { inBackground } from '../support/deadline.js';
@@ -56,7 +56,7 @@ export function clusterStatus(options: DumpOptions = {}): Promise<ClusterStatus>
     const asking = replay ? Promise.resolve(NOT_ASKED) : inBackground(readLiveObjects(run));
     const snapshot = await takePartialSnapshot(run);
     const [cloud, live] = await Promise.all([
-      readCloudFacts(snapshot, run, (reading) => unlessLate(reading, signal)),
+      readCloudFacts(snapshot, run, (reading) => optionalRead(reading, signal)),
       asking,
     ]);
     const nodes = joinNodes([...snapshot.machines, ...snapshot.uncreated], live.registered);
@@ -113,7 +113,7 @@ async function readConsoles(
   const chosen = suspects.slice(0, MOST_CONSOLES);
   const consoles = await Promise.all(
     chosen.map(({ zone, instanceName }) =>
-      unlessLate(compute.getUncached({ kind: 'serialPort', location: zone, name: instanceName }, signal), signal),
+      optionalRead(compute.getUncached({ kind: 'serialPort', location: zone, name: instanceName }, signal), signal),
     ),
   );
   for (const [index, { name }] of chosen.entries()) {

@@ -75,7 +75,7 @@ function list(
     ms: LONGEST_LIST_MS,
     reason: () => new Error(`the list did not end within ${formatDuration(LONGEST_LIST_MS)}`),
   };
-  return withScope({ signal, deadline }, (scoped) => listEach(client, path, onObject, scoped, OPTIONAL_WAIT_MS)).catch(
-    (error: unknown) => error,
-  );
+  return withScope({ signal, deadline }, (scoped) =>
+    listEach(client, { path, signal: scoped, pageTimeoutMs: OPTIONAL_WAIT_MS }, onObject),
+  ).catch((error: unknown) => error);
 }

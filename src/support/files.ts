@@ -12,11 +12,11 @@ const LOOKS_LIKE_CONTENTS = /\n|PRIVATE KEY|^\W*{|^(ey|ewo|LS0t)[\w+/=]{20}|^.{4
 /** For keys, kubeconfigs and other settings. A kubeconfig of a thousand clusters has 6 MiB. */
 const LARGEST_SETTINGS_MIB = 16;
 /** For dumps, and other text that must fit in one of JavaScript's strings. */
-export const LARGEST_TEXT_MIB = 500;
+export const MAX_TEXT_MIB = 500;
 
 export class TooLarge extends Error {
-  constructor(mostMib: number) {
-    super(`it is larger than the limit of ${mostMib} MiB`);
+  constructor(maxMib: number) {
+    super(`it is larger than the limit of ${maxMib} MiB`);
   }
 }
 
@@ -34,13 +34,13 @@ export function decodeStream(bytes: AsyncIterable<Uint8Array>): AsyncIterable<st
 export async function readText(
   path: string,
   what: string,
-  { hint, mostMib = LARGEST_SETTINGS_MIB }: { hint?: string; mostMib?: number } = {},
+  { hint, maxMib = LARGEST_SETTINGS_MIB }: { hint?: string; maxMib?: number } = {},
 ): Promise<string> {
   try {
     const entry = await stat(path);
-    if (entry.size > mostMib * 2 ** 20) throw new TooLarge(mostMib);
+    if (entry.size > maxMib * 2 ** 20) throw new TooLarge(maxMib);
     // A pipe or a device has no size, and may have no end.
-    return entry.isFile() ? decodeText(await readFile(path)) : await readStream(createReadStream(path), mostMib);
+    return entry.isFile() ? decodeText(await readFile(path)) : await readStream(createReadStream(path), maxMib);
   } catch (cause) {
     // People pass a key's contents where its path belongs, and the message must not repeat them.
     const shown = LOOKS_LIKE_CONTENTS.test(path) ? "(given as a file's contents, not as its path)" : path;
@@ -48,16 +48,16 @@ export async function readText(
   }
 }
 
-export async function readStream(source: AsyncIterable<Buffer>, mostMib: number): Promise<string> {
-  const bytes = await collectAtMost(source, mostMib * 2 ** 20);
-  if (!bytes) throw new TooLarge(mostMib);
+export async function readStream(source: AsyncIterable<Buffer>, maxMib: number): Promise<string> {
+  const bytes = await collectAtMost(source, maxMib * 2 ** 20);
+  if (!bytes) throw new TooLarge(maxMib);
   return decodeText(bytes);
 }
 
 export async function readTextIfPresent(
   path: string,
   what: string,
-  limits?: { mostMib: number },
+  limits?: { maxMib: number },
 ): Promise<string | undefined> {
   try {
     return await readText(path, what, limits);

@@ -2,14 +2,14 @@
 // and memory than the `yaml` package takes.
 import yaml from 'js-yaml';
 import { dig, digText } from './collections.js';
-import { MOST_LEVELS, MOST_VALUES_BY_ALIASES, nestingProblem, TOO_DEEP, TOO_MANY_BY_ALIASES } from './nesting.js';
+import { MAX_DEPTH, MOST_VALUES_BY_ALIASES, nestingProblem, TOO_DEEP, TOO_MANY_BY_ALIASES } from './nesting.js';
 import type { Invalid } from './parse-yaml.js';
 
 const { merge } = dig(yaml, 'types') as { merge: yaml.Type };
 const OPTIONS = {
   schema: yaml.CORE_SCHEMA.extend({ implicit: [merge] }),
   // The parser's depth runs a little ahead of the data's.
-  maxDepth: MOST_LEVELS + 8,
+  maxDepth: MAX_DEPTH + 8,
   maxTotalMergeKeys: MOST_VALUES_BY_ALIASES,
 };
 

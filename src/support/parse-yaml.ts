@@ -14,7 +14,7 @@ import {
   type Document,
   type YAMLMap,
 } from 'yaml';
-import { MOST_LEVELS, MOST_VALUES_BY_ALIASES, nestingProblem, TOO_DEEP, TOO_MANY_BY_ALIASES } from './nesting.js';
+import { MAX_DEPTH, MOST_VALUES_BY_ALIASES, nestingProblem, TOO_DEEP, TOO_MANY_BY_ALIASES } from './nesting.js';
 
 /** A kubeconfig has about 200 for each cluster. Parsing cannot be interrupted, and this many take a few seconds. */
 const MOST_TOKENS = 2_000_000;
@@ -67,7 +67,7 @@ function* tokensOf(text: string, lines: LineCounter, { invalid, notYaml }: Refus
   for (const lexeme of new Lexer().lex(text)) {
     if (++lexemes > MOST_TOKENS) throw invalid(`it has more than the limit of ${MOST_TOKENS} YAML tokens`);
     // The stack also holds the document, and the scalar that is being read.
-    if (parser.stack.length > MOST_LEVELS + 2) throw invalid(TOO_DEEP);
+    if (parser.stack.length > MAX_DEPTH + 2) throw invalid(TOO_DEEP);
     for (const token of parser.next(lexeme)) {
       if (token.type === 'error') throw notYaml('unexpected token', token.offset);
       yield token;

@@ -2,24 +2,18 @@ import { createReadStream } from 'node:fs';
 import { stat } from 'node:fs/promises';
 import { finished, pipeline } from 'node:stream/promises';
 import { parseJson } from './collections.js';
-import { LARGEST_TEXT_MIB, readText, TooLarge, unreadable } from './files.js';
+import { MAX_TEXT_MIB, readText, TooLarge, unreadable } from './files.js';
 import { nestingProblem } from './nesting.js';
 
 /** A recording of 100,000 instances stays below this. */
 const LARGEST_JSON_MIB = 2048;
 
 /** The data in a JSON file, or `undefined` if it is not JSON. */
-export async function readJson(
-  path: string,
-  what: string,
-  longestString = LARGEST_TEXT_MIB * 2 ** 20,
-): Promise<unknown> {
+export async function readJson(path: string, what: string, longestString = MAX_TEXT_MIB * 2 ** 20): Promise<unknown> {
   const size = (await stat(path).catch(() => undefined))?.size ?? 0;
   if (size > LARGEST_JSON_MIB * 2 ** 20) throw unreadable(`${what} ${path}`, new TooLarge(LARGEST_JSON_MIB));
   const data =
-    size <= longestString
-      ? parseJson(await readText(path, what, { mostMib: LARGEST_TEXT_MIB }))
-      : await parseInPieces(path);
+    size <= longestString ? parseJson(await readText(path, what, { maxMib: MAX_TEXT_MIB })) : await parseInPieces(path);
   const problem = nestingProblem(data);
   if (problem) throw unreadable(`${what} ${path}`, new Error(problem), 'Check that it is the right file.');
   return data;
