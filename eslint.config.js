@@ -3,6 +3,7 @@ import js from '@eslint/js';
 import { defineConfig } from 'eslint/config';
 import globals from 'globals';
 import typescript from 'typescript-eslint';
+import { noImportCycle } from './scripts/no-import-cycle.js';
 
 /** From the top down. A folder imports only from the rows below its own. */
 const LAYERS = [
@@ -55,7 +56,7 @@ const layers = {
 };
 
 export default defineConfig(
-  { ignores: ['dist', '.tools', 'fixtures'] },
+  { ignores: ['dist', 'coverage', '.tools', 'fixtures'] },
   js.configs.recommended,
   { languageOptions: { globals: globals.node }, rules: { eqeqeq: 'error', 'prefer-const': 'error' } },
   {
@@ -69,6 +70,11 @@ export default defineConfig(
     },
   },
   { files: ['src/**'], plugins: { local: { rules: { layers } } }, rules: { 'local/layers': 'error' } },
+  {
+    files: ['src/**'],
+    plugins: { imports: { rules: { 'no-cycle': noImportCycle } } },
+    rules: { 'imports/no-cycle': 'error' },
+  },
   {
     files: ['src/*/**'],
     ignores: ['src/commands/**', 'src/support/environment.ts'],

@@ -2,6 +2,6 @@
 import { rmSync } from 'node:fs';
 import { bundleAlone, bundleInPackage } from './bundling.js';
 
-for (const file of ['cli.js', 'shim.js', 'standalone.js', 'standalone.d.ts']) rmSync(`dist/${file}`);
+for (const file of ['cli.js', 'shim.js', 'standalone.js', 'standalone.d.ts']) rmSync(`dist/${file}`, { force: true });
 await bundleInPackage('src/cli.ts', 'dist/cli.js');
 await bundleAlone('src/shim.ts', 'dist/shim.js');

@@ -2,10 +2,15 @@ import assert from 'node:assert/strict';
 import { spawn } from 'node:child_process';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { updateCommands } from './dist.js';
 import { ROOT } from './files.js';
 import { ISOLATED_ENV } from './isolate.js';
 
-export const CLI = join(ROOT, 'dist/cli.js');
+updateCommands();
+
+export const BUILT_CLI = join(ROOT, 'dist/cli.js');
+/** Coverage of the bundle would not map back to src. */
+export const CLI = process.env.NODE_V8_COVERAGE ? join(ROOT, 'test/helpers/cli-from-source.js') : BUILT_CLI;
 
 /** Runs a program to its end. The promise carries the process as `child`. */
 export function run(program, args, { env, input = '', ...options } = {}) {

@@ -18,7 +18,7 @@ const ADDRESSES_PER_SSHD = 16;
 
 function locate(program) {
   const path = [...process.env.PATH.split(':'), '/usr/sbin'].map((folder) => join(folder, program)).find(existsSync);
-  assert.ok(path, `${program} is not installed. docs/architecture.md lists what these tests need.`);
+  assert.ok(path, `${program} is not installed. CONTRIBUTING.md lists what these tests need.`);
   return path;
 }
 

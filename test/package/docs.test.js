@@ -3,9 +3,12 @@ import { existsSync, readdirSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { test } from 'node:test';
 import { cli, run, succeeds } from '../helpers/cli.js';
+import { updateLibrary } from '../helpers/dist.js';
 import { read, ROOT } from '../helpers/files.js';
 
-const PAGES = ['README.md', ...readdirSync(join(ROOT, 'docs')).map((name) => `docs/${name}`)];
+updateLibrary();
+
+const PAGES = ['README.md', 'CONTRIBUTING.md', ...readdirSync(join(ROOT, 'docs')).map((name) => `docs/${name}`)];
 const quoted = (text, pattern) => [...text.matchAll(pattern)].map(([, word]) => word).sort();
 
 test('the errors page lists exactly the error codes', () => {

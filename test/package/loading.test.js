@@ -1,9 +1,12 @@
 import assert from 'node:assert/strict';
 import { join } from 'node:path';
 import { test } from 'node:test';
-import { cli, run, succeeds } from '../helpers/cli.js';
+import { BUILT_CLI, run, succeeds } from '../helpers/cli.js';
 import { startCompute } from '../helpers/compute-server.js';
+import { updateLibrary } from '../helpers/dist.js';
 import { filesUnder, readJson, ROOT, temporaryFolder } from '../helpers/files.js';
+
+updateLibrary();
 
 const HEAVY = /node_modules\/(@?google|ssh2|@kubernetes|log-update)/;
 
@@ -29,7 +32,7 @@ test('importing the library loads no heavy package', async () => {
 /** The bundler names the function that sets up each module after its path. */
 async function runBy(t, args, env) {
   const folder = temporaryFolder(t);
-  await succeeds(cli(args, { env: { ...env, NODE_V8_COVERAGE: folder } }));
+  await succeeds(run(process.execPath, [BUILT_CLI, ...args], { env: { ...env, NODE_V8_COVERAGE: folder } }));
   return readJson(folder, filesUnder(folder)[0])
     .result.flatMap(({ url, functions }) => [
       url,

@@ -8,8 +8,11 @@ import { gunzipSync } from 'node:zlib';
 import YAML from 'yaml';
 import { openLogFolder, parseDump } from '../../src/index.js';
 import { cli, run, succeeds } from '../helpers/cli.js';
+import { updateLibrary } from '../helpers/dist.js';
 import { filesUnder, read, readJson, ROOT, temporaryFolder } from '../helpers/files.js';
 import { exportsOf, startReleaseCluster, typeErrorsIn } from '../helpers/release.js';
+
+updateLibrary();
 
 const RELEASES = join(ROOT, 'fixtures/releases');
 const OWN_FILES = ['manifest.json', 'cloud.json', 'bundle.json', 'analysis.json', 'analysis.html'];
