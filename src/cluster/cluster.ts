@@ -11,4 +11,4 @@ export interface ClusterChoice {
   region?: string | undefined;
 }
 
-export const SKIP_THE_STORE = 'give --project and --region, which together replace the state store';
+export const SKIP_STORE_HINT = 'give --project and --region, which together replace the state store';

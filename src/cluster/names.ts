@@ -1,6 +1,6 @@
 // How kops names a cluster's network, subnets and load balancers, which is its only sign that it created them.
-const LONGEST_NAME = 63;
-const MOST_PREFIX_PARTS = 8;
+const MAX_NAME_LENGTH = 63;
+const MAX_PREFIX_PARTS = 8;
 
 export function networkName(cluster: string): string {
   return prefixedName('', cluster);
@@ -14,12 +14,14 @@ export function apiBalancerName(cluster: string): string {
 export function isSubnetName(name: string, cluster: string): boolean {
   const safe = safeName(cluster);
   if (name.includes(shortHash(safe))) return true;
-  return name.endsWith(`-${safe}`) && name.slice(0, -safe.length - 1).split('-').length <= MOST_PREFIX_PARTS;
+  return name.endsWith(`-${safe}`) && name.slice(0, -safe.length - 1).split('-').length <= MAX_PREFIX_PARTS;
 }
 
 function prefixedName(prefix: string, cluster: string): string {
   const name = prefix + safeName(cluster);
-  return name.length <= LONGEST_NAME ? name : `${name.slice(0, LONGEST_NAME - 7)}-${shortHash(safeName(cluster))}`;
+  return name.length <= MAX_NAME_LENGTH
+    ? name
+    : `${name.slice(0, MAX_NAME_LENGTH - 7)}-${shortHash(safeName(cluster))}`;
 }
 
 function safeName(cluster: string): string {

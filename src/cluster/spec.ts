@@ -1,7 +1,7 @@
 import { dig, digList, digText, isRecord } from '../support/collections.js';
 import { DumpError } from '../support/errors.js';
 import { parseYaml } from '../support/parse-yaml.js';
-import { SKIP_THE_STORE } from './cluster.js';
+import { SKIP_STORE_HINT } from './cluster.js';
 
 const API_VERSIONS = ['kops.k8s.io/v1alpha2', 'kops/v1alpha2', 'kops.k8s.io/v1alpha3'];
 
@@ -27,7 +27,7 @@ export function parseClusterSpec(text: string, location: string): ClusterSpec {
   if (!cloud) throw invalid('it names no cloudProvider');
   if (cloud !== 'gce') {
     throw new DumpError('CLUSTER_NOT_GCE', `The cluster in ${location} runs on ${cloud}, not on GCE.`, {
-      hint: `Use kops itself for that cluster. For one on GCE, ${SKIP_THE_STORE}.`,
+      hint: `Use kops itself for that cluster. For one on GCE, ${SKIP_STORE_HINT}.`,
     });
   }
   const isV1alpha3 = apiVersion.endsWith('3');
@@ -43,6 +43,6 @@ export function parseClusterSpec(text: string, location: string): ClusterSpec {
 
 export function invalidSpec(location: string, problem: string): DumpError {
   return new DumpError('CLUSTER_CONFIG_INVALID', `Cannot use the cluster config ${location}: ${problem}.`, {
-    hint: `Mend the file, or ${SKIP_THE_STORE}.`,
+    hint: `Mend the file, or ${SKIP_STORE_HINT}.`,
   });
 }

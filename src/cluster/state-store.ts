@@ -5,9 +5,9 @@ import { expandHome } from '../support/environment.js';
 import { DumpError, messageOf } from '../support/errors.js';
 import { readText, readTextIfPresent } from '../support/files.js';
 import { parseYaml } from '../support/parse-yaml.js';
-import { SKIP_THE_STORE, type ClusterChoice } from './cluster.js';
+import { SKIP_STORE_HINT, type ClusterChoice } from './cluster.js';
 
-const CHECK_NAME_AND_STORE = `Check the cluster's name and the state store, or ${SKIP_THE_STORE}.`;
+const CHECK_NAME_AND_STORE = `Check the cluster's name and the state store, or ${SKIP_STORE_HINT}.`;
 
 /** The store's location, without a trailing slash. */
 export async function findStateStore(choice: ClusterChoice, context: GoogleContext): Promise<string | undefined> {
@@ -25,7 +25,7 @@ export async function readClusterConfig(location: string, context: GoogleContext
   }
   if (scheme !== 'file') {
     throw new DumpError('STATE_STORE_UNSUPPORTED', `A state store on ${scheme}:// is not supported.`, {
-      hint: `Use one on gs://, file:// or a path, or ${SKIP_THE_STORE}.`,
+      hint: `Use one on gs://, file:// or a path, or ${SKIP_STORE_HINT}.`,
     });
   }
   const text = await readTextIfPresent(expandHome(path, context.env), 'the cluster config');

@@ -1,4 +1,4 @@
-// What Compute can say of why a cluster is broken. A job can do without any of it.
+// Compute resources that help to explain a broken cluster. All are optional: a failed read becomes a gap.
 import type { Target } from '../gce/api.js';
 import type { Kind, Resource } from '../model/compute.js';
 import { gapFromError, type Gap } from '../model/gap.js';
@@ -19,17 +19,17 @@ export interface CloudFacts {
   missing: Gap[];
 }
 
-type Bound = <T>(reading: Promise<T>) => Promise<T | DumpError>;
+type WaitFor = <T>(reading: Promise<T>) => Promise<T | DumpError>;
 
-/** `bound` may give up on a read early. */
+/** `waitFor` can put a timeout on each read. */
 export async function readCloudFacts(
   { cluster, machines, uncreated }: Snapshot,
   { compute, signal }: Pick<Run, 'compute' | 'signal'>,
-  bound: Bound = (reading) => reading.catch(expectedFailure),
+  waitFor: WaitFor = (reading) => reading.catch(expectedFailure),
 ): Promise<CloudFacts> {
   const missing: Gap[] = [];
   const attempt = async <K extends Kind>(part: string, target: Target<K>): Promise<Resource<K>[] | undefined> => {
-    const found = await bound(compute.list(target, signal));
+    const found = await waitFor(compute.list(target, signal));
     if (!(found instanceof DumpError)) return found;
     missing.push(gapFromError(part, found));
     return undefined;

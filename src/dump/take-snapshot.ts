@@ -25,7 +25,7 @@ export async function takeSnapshot(run: Run, tolerance: Tolerance): Promise<Snap
   const gaps: ComputeGap[] = [];
   const orGap = <T>(reading: Promise<T[]>, part: string, zone?: string): Promise<T[]> =>
     reading.catch(async (thrown: unknown) => {
-      // Every part rests on the templates, so their failure is no part's own.
+      // Every part depends on the templates. If those failed, throw that error and do not blame this part.
       await listingTemplates;
       const gap = computeGap(part, expectedFailure(thrown), zone);
       if (!tolerates(tolerance, gap)) throw errorForGap(gap);
@@ -58,7 +58,7 @@ export async function takeSnapshot(run: Run, tolerance: Tolerance): Promise<Snap
   return snapshot;
 }
 
-/** For jobs that have other sources too: whatever Compute refuses is a gap, even if that is everything. */
+/** For commands that have other sources too: any Compute error becomes a gap, even if nothing could be read. */
 export function takePartialSnapshot(run: Run): Promise<Snapshot> {
   return takeSnapshot(run, 'everything').catch((error: unknown) =>
     emptySnapshot(run.cluster, [computeGap('the instances', expectedFailure(error))]),
@@ -84,7 +84,7 @@ export function errorForGap({ part, zone, error }: ComputeGap): DumpError {
 
 /**
  * Starts on the zones that the region is likely to have, which saves a round trip. The list still decides: a guess
- * that is not on it is dropped with whatever it met, and a zone that was not guessed is read then.
+ * that is not on it is dropped along with its errors, and a zone that was not guessed is read then.
  */
 function readZonesEarly(zones: Promise<string[]>, run: Run): (zone: string) => Promise<Member[]> {
   const readGuess = (zone: string): Promise<Member[]> =>

@@ -3,7 +3,7 @@ import { sshUsernameForImage } from '../model/image.js';
 import { lastPart } from '../model/links.js';
 import { nodeOfInstance, type Machine, type Member } from '../model/node.js';
 import type { Run } from '../run/run.js';
-import { listGroupMembers, type GroupMembers } from '../run/zone-keepers.js';
+import { listGroupMembers, type GroupMembers } from '../run/zone-filters.js';
 import { inBackground, withScope } from '../support/deadline.js';
 import { DumpError, expectedFailure, hasCode } from '../support/errors.js';
 import { printable } from '../support/text.js';

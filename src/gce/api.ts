@@ -19,7 +19,7 @@ export interface ComputeRequest extends Target {
 
 /** A source of Compute API replies. It can only read. Paging, retries, validation and caching sit above it. */
 export interface ComputeApi {
-  /** One attempt at one page, as REST JSON. A refusal or a fault is a `RequestFailure`. */
+  /** One attempt at one page, as REST JSON. It rejects with a `RequestFailure`. */
   read(request: ComputeRequest, signal: AbortSignal): Promise<unknown>;
 }
 

@@ -8,7 +8,7 @@ import { retrying } from '../support/retry.js';
 import { printable } from '../support/text.js';
 import type { GoogleClient } from './google-client.js';
 
-/** How a run waits for Google. */
+/** Timeouts and retries for calls to Google. */
 export interface RequestPolicy {
   retryForMs: number;
   requestTimeoutMs: number;
@@ -25,11 +25,11 @@ interface Call<T> {
   /** Completes "trying to ...". */
   action: string;
   attempt: (signal: AbortSignal) => Promise<T>;
-  /** Admits each attempt. Time spent queueing is not part of its deadline, and a backoff holds no slot. */
+  /** Limits concurrency. Time in its queue does not count toward the timeout, and a backoff holds no slot. */
   limit?: (attempt: () => Promise<T>) => Promise<T>;
 }
 
-/** Makes one call to Google, bounding each attempt and retrying passing faults. */
+/** Makes one call to Google, with a timeout for each attempt and retries for transient failures. */
 export function callGoogle<T>(
   { action, attempt, limit = (run) => run() }: Call<T>,
   { emit, retryForMs, requestTimeoutMs: ms }: RequestPolicy,
@@ -45,7 +45,7 @@ export function callGoogle<T>(
       message: printable(`Waiting ${formatDuration(delayMs)} to ${action} again: ${cause}`),
     });
   };
-  const boundedAttempt = (): Promise<T> =>
+  const timedAttempt = (): Promise<T> =>
     bounded({ signal, deadline: { ms, reason: timedOut } }, (scoped) => {
       emit({ type: 'request', message: printable(`Asking to ${action}`) });
       return attempt(scoped);
@@ -57,6 +57,6 @@ export function callGoogle<T>(
       retryAfterMs: (error) => factsOf(error).retryAfterMs,
       onRetry,
     },
-    () => limit(boundedAttempt),
+    () => limit(timedAttempt),
   );
 }

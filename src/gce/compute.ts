@@ -20,26 +20,26 @@ import { explainFailure, type Attempted } from './google-errors.js';
 import type { Outcome } from './recording.js';
 import { SharedPromises } from './shared-promises.js';
 
-/** For each kind in each location, so that requests which hang cannot use up the slots of any others. */
+/** The limit is for each kind in each location, so that requests which hang there do not block any others. */
 const REQUESTS_AT_ONCE = 16;
 
-/** What a keeper may use to decide. It reads what it depends on through the cache, like any other caller. */
-export interface KeeperContext {
+/** A filter that depends on other lists reads them through the cache, like any other caller. */
+export interface FilterContext {
   compute: Compute;
   location: string | undefined;
   signal: AbortSignal;
 }
 
 /** Picks what to keep from a list while its pages arrive. A single resource is one page of one item. */
-export type Keeper<K extends Kind> = (
+export type ListFilter<K extends Kind> = (
   pages: AsyncIterable<Resource<K>[]>,
-  context: KeeperContext,
+  context: FilterContext,
 ) => Promise<Resource<K>[]>;
 
-/** A kind that has none is kept whole. */
-export type Keepers = { [K in Kind]?: Keeper<K> };
+/** A kind with no filter is kept whole. */
+export type ListFilters = { [K in Kind]?: ListFilter<K> };
 
-export function keepEach<K extends Kind>(trim = (item: Resource<K>): Resource<K> | undefined => item): Keeper<K> {
+export function filterEach<K extends Kind>(trim = (item: Resource<K>): Resource<K> | undefined => item): ListFilter<K> {
   return async (pages) => {
     const kept: Resource<K>[] = [];
     for await (const page of pages) kept.push(...distinct(page.map((item) => trim(item))));
@@ -51,13 +51,13 @@ interface ComputeSettings {
   api: ComputeApi;
   project: string;
   policy: RequestPolicy;
-  /** Only what they keep is cached and recorded. They are fixed for the run, so every caller gets the same answer. */
-  keepers?: Keepers;
-  /** Hears how each cached read ended. */
+  /** Only what passes these is cached and recorded. They are fixed for the run, so every caller gets the same list. */
+  filters?: ListFilters;
+  /** Called with the result or the error of each cached read. */
   record?: (key: string, outcome: Outcome) => void;
 }
 
-/** Reads one project for one run: paging, retries, bounds and caching, the same above every source. */
+/** Reads one project for one run: adds paging, retries, timeouts and a cache to any `ComputeApi`. */
 export class Compute {
   readonly #settings: ComputeSettings;
   readonly #cache = new SharedPromises();
@@ -70,14 +70,14 @@ export class Compute {
 
   /** Each target is read once per run. */
   list<K extends Kind>(target: Target<K>, signal: AbortSignal): Promise<Resource<K>[]> {
-    const { project, keepers = {}, record } = this.#settings;
+    const { project, filters = {}, record } = this.#settings;
     const { kind, location } = target;
     const { itemsKey } = ENDPOINTS[kind];
     const key = keyOf({ ...target, project });
     return this.#cache.get(key, signal, async (loading) => {
       try {
-        const keep: Keeper<K> = keepers[kind] ?? keepEach();
-        const kept = await keep(this.#pages(target, loading), { compute: this, location, signal: loading });
+        const filter: ListFilter<K> = filters[kind] ?? filterEach();
+        const kept = await filter(this.#pages(target, loading), { compute: this, location, signal: loading });
         record?.(key, { kind, body: itemsKey ? { [itemsKey]: kept } : kept[0] });
         return kept;
       } catch (error) {
@@ -96,7 +96,7 @@ export class Compute {
     return resource;
   }
 
-  /** For what is too large to keep. It is whole, and neither cached nor recorded. */
+  /** For a resource that is too large to cache. It is not filtered, cached or recorded. */
   async getUncached<K extends Kind>(target: Target<K>, signal: AbortSignal): Promise<Resource<K>> {
     try {
       return (await this.#read(target, signal)) as Resource<K>;
@@ -122,7 +122,7 @@ export class Compute {
       const page: unknown = await next;
       const token = digText(page, 'nextPageToken');
       if (token) checkToken(token);
-      // The next page travels while the caller works on this one.
+      // The next page is fetched while the caller works on this one.
       next = token ? inBackground(this.#read(target, signal, token)) : undefined;
       yield (itemsKey ? digList(page, itemsKey) : [page]) as Resource<K>[];
     }

@@ -8,7 +8,7 @@ import { bearer, HOW_TO_LOG_IN, type AuthHeaders, type TokenSource } from './tok
 
 export interface Credential extends Caller {
   headers: AuthHeaders;
-  /** Forgets it, once the server has refused it. Returns whether there may now be a better one. */
+  /** Drops the token after a 401. Returns whether a retry could get a new one. */
   discard: () => boolean;
 }
 
@@ -17,7 +17,7 @@ const GIVEN_TOKEN: Caller = {
   renewal: 'Set CLOUDSDK_AUTH_ACCESS_TOKEN to the output of `gcloud auth print-access-token`, or unset it.',
 };
 
-/** `CLOUDSDK_AUTH_ACCESS_TOKEN`, else Application Default Credentials, else gcloud's login. Each is sought at first use. */
+/** `CLOUDSDK_AUTH_ACCESS_TOKEN`, else Application Default Credentials, else gcloud's login. They are looked up at first use. */
 export function createCredentials(
   env: Environment,
   agentFor: AgentFor,

@@ -8,7 +8,7 @@ import type { Environment } from '../support/environment.js';
 import { systemCode } from '../support/errors.js';
 import { excerpt } from '../support/text.js';
 
-/** Less than a request may take, so that a gcloud which hangs is named as the cause. */
+/** Shorter than the request timeout, so that the error blames gcloud if it hangs. */
 const ANSWER_MS = 25_000;
 const NOT_INSTALLED = 'gcloud is not on PATH';
 

@@ -19,8 +19,8 @@ import { replySchema } from './api.js';
 const FORMAT = 'kops-gce-dump/recording';
 const VERSION = 1;
 
-/** The recording, its responses, one response, its body, its items. */
-const LEVELS_TO_AN_ITEM = 5;
+/** How deep a list's items are in a recording: root, `responses`, one response, `body`, the list. */
+const ITEM_DEPTH = 5;
 
 /** A dump's first key, in YAML or in JSON. */
 const DUMP_START = /^(?:{\s*")?(?:instances|resources|subnets|vpc)"?:/m;
@@ -51,7 +51,7 @@ export type Recording = v.InferOutput<typeof RecordingSchema>;
 
 export function recordingChunks({ cluster, redacted, responses }: Recording): Iterable<string> {
   const sorted = Object.fromEntries(Object.entries(responses).sort(([a], [b]) => compareText(a, b)));
-  return jsonChunks({ format: FORMAT, version: VERSION, cluster, redacted, responses: sorted }, LEVELS_TO_AN_ITEM);
+  return jsonChunks({ format: FORMAT, version: VERSION, cluster, redacted, responses: sorted }, ITEM_DEPTH);
 }
 
 /** Only instances are kept with metadata that can hold a secret. */
@@ -90,7 +90,7 @@ export async function loadRecording(given: string): Promise<Recording> {
   return data as Recording;
 }
 
-/** Names the files of ours that people take for a recording. */
+/** Gives a specific error for our other files, which people mistake for a recording. */
 async function refuseOtherFormats(path: string, data: unknown): Promise<void> {
   const refusal = (what: string, hint: string): DumpError =>
     new DumpError('RECORDING_INVALID', `${path} is ${what}, and not a recording.`, { hint });

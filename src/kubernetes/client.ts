@@ -20,10 +20,10 @@ import { loadCredentials, type KubeAuth, type KubeCredentials } from './credenti
 import { Liveness } from './liveness.js';
 
 /** The server itself gives up on a list after a minute. */
-const LIST_SILENCE_MS = 65_000;
-const PLUGIN_MS = 30_000;
+const LIST_IDLE_TIMEOUT_MS = 65_000;
+const PLUGIN_TIMEOUT_MS = 30_000;
 const THROTTLE_RETRY_MS = 60_000;
-const FAULT_RETRY_MS = 1500;
+const TRANSIENT_RETRY_MS = 1500;
 
 type Query = Record<string, string | number | boolean | undefined>;
 
@@ -34,7 +34,7 @@ export interface KubeRequest {
   onRetry?: (error: unknown) => void;
 }
 
-interface Exchange<T> extends KubeRequest {
+interface Call<T> extends KubeRequest {
   /** For the whole reply. Without it, a reply may take as long as its bytes keep coming. */
   timeoutMs?: number | undefined;
   /** A list can take far longer to start than anything else. */
@@ -43,19 +43,19 @@ interface Exchange<T> extends KubeRequest {
   consume: (body: Reply['body']) => Promise<T>;
 }
 
-/** Finds another way to a server that cannot be dialled. */
+/** Opens a tunnel to a server that cannot be reached directly. */
 export type Detour = (server: { host: string; port: number }) => Promise<Dial>;
 
 interface ClientSettings {
   env: Environment;
   /** Ends its connections, and any exec plugin. */
   signal: AbortSignal;
-  /** Replaces every limit on silence, and bounds each page and each discovery as a whole. */
+  /** Replaces the idle timeouts, and also limits the total time of each list page and discovery request. */
   requestTimeoutMs: number | undefined;
   detour?: Detour | undefined;
 }
 
-/** A refusal by the API server. */
+/** An error status from the API server. */
 export class KubeRefusal extends RequestFailure {
   /** With a 410, a token that goes on from the same place in a newer snapshot. */
   readonly continueToken: string | undefined;
@@ -77,14 +77,14 @@ export class KubeClient {
   readonly #credentials: KubeCredentials;
   /** One for each credential, so that a renewed client certificate gets new connections. */
   readonly #agents = new Map<KubeAuth, Agent>();
-  /** Set once the detour is in use. */
+  /** Set once requests go through the tunnel. */
   #dial: Dial | undefined;
   #liveness: Liveness;
-  #detouring: Promise<void> | undefined;
+  #openingTunnel: Promise<void> | undefined;
   readonly #settings: ClientSettings;
   #auth: Promise<KubeAuth> | undefined;
 
-  /** Uses the kubeconfig context of this name. An exec plugin is run now, so that its time is not taken for the server's. */
+  /** Uses the kubeconfig context of this name. An exec plugin is run now, so that it does not count as the server's latency. */
   static async open(context: string, settings: ClientSettings): Promise<KubeClient> {
     const client = new KubeClient(await loadCredentials(context, settings.env), settings);
     await client.#authenticate();
@@ -98,15 +98,15 @@ export class KubeClient {
     this.#liveness = new Liveness(this.#ping, settings.signal);
   }
 
-  /** `mostBytes` is given for a page of a list. */
-  getJson(request: KubeRequest, mostBytes?: number): Promise<{ data: Record<string, unknown>; size: number }> {
+  /** `maxBytes` is given for a page of a list. */
+  getJson(request: KubeRequest, maxBytes?: number): Promise<{ data: Record<string, unknown>; size: number }> {
     return this.#call({
       ...request,
       timeoutMs: this.#settings.requestTimeoutMs,
-      isList: mostBytes !== undefined,
+      isList: maxBytes !== undefined,
       retriesServerErrors: true,
       async consume(body) {
-        const bytes = await readBody(body, mostBytes);
+        const bytes = await readBody(body, maxBytes);
         const data = parseJson(bytes.toString());
         if (isRecord(data)) return { data, size: bytes.length };
         throw garbledReply();
@@ -115,7 +115,7 @@ export class KubeClient {
   }
 
   /** A 5xx is not retried, as it mostly means a dead kubelet. After a broken connection, `consume` starts over. */
-  download(request: KubeRequest, timeoutMs: number, consume: Exchange<void>['consume']): Promise<void> {
+  download(request: KubeRequest, timeoutMs: number, consume: Call<void>['consume']): Promise<void> {
     return this.#call({ ...request, timeoutMs, consume });
   }
 
@@ -123,23 +123,23 @@ export class KubeClient {
   readonly #ping = async (signal: AbortSignal): Promise<unknown> =>
     readBody((await this.#send(this.#urlOf('/version'), await this.#authenticate(), signal)).body);
 
-  async #call<T>(exchange: Exchange<T>): Promise<T> {
+  async #call<T>(call: Call<T>): Promise<T> {
     const { detour } = this.#settings;
-    const wasDirect = !this.#detouring;
+    const wasDirect = !this.#openingTunnel;
     const liveness = this.#liveness;
-    if (this.#detouring) await abortable(this.#detouring, exchange.signal);
+    if (this.#openingTunnel) await abortable(this.#openingTunnel, call.signal);
     try {
-      return await this.#callWithRetries(exchange);
+      return await this.#callWithRetries(call);
     } catch (error) {
-      exchange.signal.throwIfAborted();
+      call.signal.throwIfAborted();
       if (!detour || !wasDirect || liveness.hasConnected || this.#urlOf('').protocol !== 'https:') throw error;
-      await abortable((this.#detouring ??= this.#takeDetour(detour, error)), exchange.signal);
-      return this.#callWithRetries(exchange);
+      await abortable((this.#openingTunnel ??= this.#switchToTunnel(detour, error)), call.signal);
+      return this.#callWithRetries(call);
     }
   }
 
-  /** Only the path of the bytes changes. The credentials and the checks of the server's certificate do not. */
-  async #takeDetour(detour: Detour, directFailure: unknown): Promise<void> {
+  /** The credentials and the checks of the server's certificate stay the same through the tunnel. */
+  async #switchToTunnel(detour: Detour, directFailure: unknown): Promise<void> {
     const { signal } = this.#settings;
     const url = this.#urlOf('');
     this.#dial = await detour({ host: hostOf(url), port: Number(url.port || 443) }).catch((error: unknown) => {
@@ -150,42 +150,42 @@ export class KubeClient {
     this.#liveness.hasConnected = true;
   }
 
-  async #callWithRetries<T>(exchange: Exchange<T>, mayResume = true): Promise<T> {
-    const { signal, onRetry, isList, retriesServerErrors } = exchange;
+  async #callWithRetries<T>(call: Call<T>, mayResume = true): Promise<T> {
+    const { signal, onRetry, isList, retriesServerErrors } = call;
     const retryForMs = (error: unknown): number => {
       const { status, transient, retryAfterMs } = factsOf(error);
       // An overloaded server says when to come back, or that it ran out of time.
       if (status === 429 || (transient && retryAfterMs) || (isList && status === 504)) return THROTTLE_RETRY_MS;
-      return transient && (status === undefined || retriesServerErrors) ? FAULT_RETRY_MS : 0;
+      return transient && (status === undefined || retriesServerErrors) ? TRANSIENT_RETRY_MS : 0;
     };
     const retryAfterMs = (error: unknown): number | undefined => factsOf(error).retryAfterMs;
     try {
-      return await retrying({ signal, retryForMs, onRetry, retryAfterMs }, () => this.#attempt(exchange));
+      return await retrying({ signal, retryForMs, onRetry, retryAfterMs }, () => this.#attempt(call));
     } catch (error) {
       const { status, transient } = factsOf(error);
       if (!transient || status !== undefined || !mayResume || !this.#liveness.hasAnswered) throw error;
-      // The connection broke. The request goes again once the server is found to be back.
+      // The connection broke. Retry once the server answers a ping again.
       onRetry?.(error);
-      await this.#liveness.confirm(signal);
-      return this.#callWithRetries(exchange, false);
+      await this.#liveness.waitForRecovery(signal);
+      return this.#callWithRetries(call, false);
     }
   }
 
   /** A credential from an exec plugin can expire mid-run, so a 401 gets one more try with a new one. */
-  async #attempt<T>(exchange: Exchange<T>, mayRenew = true): Promise<T> {
-    const { path, query, signal, timeoutMs, isList, consume } = exchange;
+  async #attempt<T>(call: Call<T>, mayRenew = true): Promise<T> {
+    const { path, query, signal, timeoutMs, isList, consume } = call;
     const used = this.#authenticate();
     const auth = await abortable(used, signal);
-    const silenceMs =
-      this.#settings.requestTimeoutMs ?? Math.max(this.#liveness.answerMs, isList ? LIST_SILENCE_MS : 0);
+    const idleTimeoutMs =
+      this.#settings.requestTimeoutMs ?? Math.max(this.#liveness.responseTimeoutMs, isList ? LIST_IDLE_TIMEOUT_MS : 0);
     const attempt = (watched: AbortSignal): Promise<T> =>
       bounded({ signal: watched, deadline: finalDeadline('no full reply within', timeoutMs) }, (whole) =>
         bounded(
-          { signal: whole, deadline: finalDeadline('no answer for', silenceMs) },
+          { signal: whole, deadline: finalDeadline('no answer for', idleTimeoutMs) },
           async (scoped, { restartClock }) => {
             const reply = await this.#send(this.#urlOf(path, query), auth, scoped, !isList);
             restartClock();
-            const body = onEachChunk(reply.body, () => (restartClock(), this.#liveness.heard()));
+            const body = onEachChunk(reply.body, () => (restartClock(), this.#liveness.noteActivity()));
             if (reply.status >= 300) throw new KubeRefusal(reply, parseJson((await readBody(body)).toString()));
             return consume(body);
           },
@@ -196,18 +196,18 @@ export class KubeClient {
     } catch (error) {
       if (factsOf(error).status !== 401 || !mayRenew) throw error;
       if (this.#auth === used) this.#auth = undefined;
-      return this.#attempt(exchange, false);
+      return this.#attempt(call, false);
     }
   }
 
   #authenticate(): Promise<KubeAuth> {
-    const { signal, requestTimeoutMs = PLUGIN_MS } = this.#settings;
+    const { signal, requestTimeoutMs = PLUGIN_TIMEOUT_MS } = this.#settings;
     const deadline = finalDeadline('the exec plugin gave no credential within', requestTimeoutMs);
     return (this.#auth ??= bounded({ signal, deadline }, this.#credentials.authenticate));
   }
 
-  /** A list's delay is its own, and says nothing of how slow the server is. */
-  async #send(url: URL, auth: KubeAuth, signal: AbortSignal, isOrdinary = true): Promise<Reply> {
+  /** Lists pass `measuresLatency: false`, since a large one is slow even on a fast server. */
+  async #send(url: URL, auth: KubeAuth, signal: AbortSignal, measuresLatency = true): Promise<Reply> {
     const started = performance.now();
     const onConnected = (): void => void (this.#liveness.hasConnected = true);
     const agent = this.#agents.get(auth) ?? this.#createAgent(auth);
@@ -217,7 +217,7 @@ export class KubeClient {
       throw new RequestFailure(`the proxy answered HTTP ${reply.status}`, {
         transient: isTransientStatus(reply.status),
       });
-    this.#liveness.heard(isOrdinary && reply.status < 500 ? performance.now() - started : 0);
+    this.#liveness.noteActivity(measuresLatency && reply.status < 500 ? performance.now() - started : 0);
     return reply;
   }
 

@@ -5,13 +5,13 @@ import { pageTokenGuard } from '../net/pages.js';
 import { garbledReply } from '../net/request-failure.js';
 import { KubeRefusal, type KubeClient, type KubeRequest } from './client.js';
 
-const MOST_ITEMS = 150;
+const MAX_PAGE_ITEMS = 150;
 /** A page is in memory several times over, so one that is larger than this is asked for again in smaller ones. */
 const PAGE_BYTES = 2 * 2 ** 20;
-const LARGEST_PAGE_BYTES = 4 * PAGE_BYTES;
+const MAX_PAGE_BYTES = 4 * PAGE_BYTES;
 /** Even objects of the largest size that etcd allows fit in a page this many at a time. */
-const FEWEST_ITEMS = 2;
-const MOST_RESTARTS = 3;
+const MIN_PAGE_ITEMS = 2;
+const MAX_RESTARTS = 3;
 
 export interface ListRequest extends Omit<KubeRequest, 'query'> {
   /** As for kubectl's `--field-selector`, such as `type=Warning`. */
@@ -32,21 +32,21 @@ export async function* listPages(client: KubeClient, { fieldSelector, ...request
   };
   let checkToken = pageTokenGuard();
   let token: string | undefined;
-  let limit = MOST_ITEMS;
+  let limit = MAX_PAGE_ITEMS;
   for (let restarts = 0; ;) {
     let page: KubeObject;
     let size: number;
     try {
       // Some servers ignore the limit, so the smallest page may be of any size.
-      const mostBytes = limit > FEWEST_ITEMS ? LARGEST_PAGE_BYTES : Infinity;
+      const maxBytes = limit > MIN_PAGE_ITEMS ? MAX_PAGE_BYTES : Infinity;
       const query = { fieldSelector, limit, continue: token };
-      ({ data: page, size } = await client.getJson({ ...request, query }, mostBytes));
+      ({ data: page, size } = await client.getJson({ ...request, query }, maxBytes));
     } catch (error) {
-      if (error instanceof ReplyTooLarge && limit > FEWEST_ITEMS) {
-        limit = FEWEST_ITEMS;
+      if (error instanceof ReplyTooLarge && limit > MIN_PAGE_ITEMS) {
+        limit = MIN_PAGE_ITEMS;
         continue;
       }
-      if (!(error instanceof KubeRefusal) || error.facts.status !== 410 || ++restarts > MOST_RESTARTS) throw error;
+      if (!(error instanceof KubeRefusal) || error.facts.status !== 410 || ++restarts > MAX_RESTARTS) throw error;
       request.onRetry?.(error);
       [token, checkToken] = [error.continueToken, pageTokenGuard()];
       continue;
@@ -54,7 +54,7 @@ export async function* listPages(client: KubeClient, { fieldSelector, ...request
     // Some servers send null for an empty list, but a reply without the key is no list.
     if (!('items' in page)) throw garbledReply('it is not a list');
     const items = digList(page, 'items');
-    limit = Math.min(Math.max(Math.floor((items.length * PAGE_BYTES) / size), FEWEST_ITEMS), MOST_ITEMS);
+    limit = Math.min(Math.max(Math.floor((items.length * PAGE_BYTES) / size), MIN_PAGE_ITEMS), MAX_PAGE_ITEMS);
     yield {
       items: items.filter(isRecord).filter(isNew),
       resourceVersion: digText(page, 'metadata', 'resourceVersion'),

@@ -7,15 +7,15 @@ import { retrying } from '../support/retry.js';
 /** A server that has been answering may only be restarting. */
 const RESTART_RETRY_MS = 10_000;
 /** After this long with requests open and no byte from any of them, the server is asked for its version. */
-const QUIET_MS = 1000;
-/** For a server that has never so much as taken a connection, as behind a load balancer with no backend. */
-const CONNECT_MS = 3000;
-const LEAST_ANSWER_MS = 10_000;
-const SLOWER_BY = 3;
+const IDLE_BEFORE_PING_MS = 1000;
+/** Applies until the server first accepts a connection. It may never, as behind a load balancer with no backend. */
+const CONNECT_TIMEOUT_MS = 3000;
+const MIN_RESPONSE_TIMEOUT_MS = 10_000;
+const TIMEOUT_FACTOR = 3;
 
 /**
- * Tells a slow server from a dead one. Requests may wait long on the first, and all end within seconds on the second.
- * It also tells one silent kubelet or API group from a silent server.
+ * Pings the API server when all requests stall. If it answers, they go on waiting: the server is slow, or one kubelet
+ * or API group is. If it does not, they all fail within seconds.
  */
 export class Liveness {
   hasConnected = false;
@@ -24,81 +24,81 @@ export class Liveness {
   readonly #runSignal: AbortSignal;
   readonly #waiting = new Set<(error: Error) => void>();
   #slowestMs = 0;
-  #signsOfLife = 0;
-  #quiet: NodeJS.Timeout | undefined;
-  /** Resolves to an error, and then stays, once the server is found to be gone. */
+  #activityCount = 0;
+  #idleTimer: NodeJS.Timeout | undefined;
+  /** The check in progress. One that finds the server down resolves to the error, and is never repeated. */
   #check: Promise<Error | undefined> | undefined;
-  #gone: Error | undefined;
+  #downError: Error | undefined;
 
   constructor(ping: (signal: AbortSignal) => Promise<unknown>, runSignal: AbortSignal) {
     this.#ping = ping;
     this.#runSignal = runSignal;
-    onAbort(runSignal, () => clearTimeout(this.#quiet));
+    onAbort(runSignal, () => clearTimeout(this.#idleTimer));
   }
 
-  /** How long an ordinary answer may take. It grows with what the server has needed so far. */
-  get answerMs(): number {
-    return Math.max(LEAST_ANSWER_MS, Math.round(SLOWER_BY * this.#slowestMs));
+  /** Grows with the slowest response so far. */
+  get responseTimeoutMs(): number {
+    return Math.max(MIN_RESPONSE_TIMEOUT_MS, Math.round(TIMEOUT_FACTOR * this.#slowestMs));
   }
 
-  /** Notes a byte from the server. `afterMs` is given for the first of a reply. */
-  heard(afterMs = 0): void {
+  /** Call it whenever bytes arrive. `afterMs` is the response's latency, given with its first bytes. */
+  noteActivity(afterMs = 0): void {
     this.hasAnswered = true;
-    this.#signsOfLife++;
+    this.#activityCount++;
     this.#slowestMs = Math.max(this.#slowestMs, afterMs);
-    this.#quiet?.refresh();
+    this.#idleTimer?.refresh();
   }
 
-  /** Runs a request, which fails as soon as the server is found to be gone. */
+  /** Runs a request, which fails as soon as the server is found to be down. */
   watch<T>(signal: AbortSignal, request: (signal: AbortSignal) => Promise<T>): Promise<T> {
     return bounded({ signal }, async (scoped, { abort }) => {
-      if (this.#gone) throw this.#gone;
-      this.#quiet ??= setTimeout(() => void (this.#waiting.size > 0 && this.#doubt()), QUIET_MS);
-      if (this.#waiting.size === 0) this.#quiet.refresh();
+      if (this.#downError) throw this.#downError;
+      this.#idleTimer ??= setTimeout(() => void (this.#waiting.size > 0 && this.#checkOnce()), IDLE_BEFORE_PING_MS);
+      if (this.#waiting.size === 0) this.#idleTimer.refresh();
       this.#waiting.add(abort);
       onAbort(scoped, () => this.#waiting.delete(abort));
       return request(scoped);
     });
   }
 
-  /** After a connection has broken: waits for the server to be back, and throws if it is gone. */
-  async confirm(signal: AbortSignal): Promise<void> {
-    await this.watch(signal, () => this.#doubt());
+  /** After a connection has broken: waits for the server to be back, and throws if it stays down. */
+  async waitForRecovery(signal: AbortSignal): Promise<void> {
+    await this.watch(signal, () => this.#checkOnce());
   }
 
-  #doubt(): Promise<Error | undefined> {
-    return (this.#check ??= this.#findOut());
+  #checkOnce(): Promise<Error | undefined> {
+    return (this.#check ??= this.#pingWithRetries());
   }
 
-  async #findOut(): Promise<Error | undefined> {
-    const before = this.#signsOfLife;
+  async #pingWithRetries(): Promise<Error | undefined> {
+    const before = this.#activityCount;
     const retryForMs = (error: unknown): number =>
       this.hasAnswered && factsOf(error).transient ? RESTART_RETRY_MS : 0;
     try {
       await retrying({ signal: this.#runSignal, retryForMs }, () => this.#pingOnce());
     } catch (error) {
-      // An answer to any other request is as good as one to this.
-      if (this.#signsOfLife === before) {
+      // A response to any other request also proves that the server is up.
+      if (this.#activityCount === before) {
         const what = this.hasAnswered ? 'has stopped answering' : 'does not answer';
-        const gone = (this.#gone = new Error(`the API server ${what}: ${messageOf(error)}`));
-        for (const abort of this.#waiting) abort(gone);
-        return gone;
+        const down = (this.#downError = new Error(`the API server ${what}: ${messageOf(error)}`));
+        for (const abort of this.#waiting) abort(down);
+        return down;
       }
     }
     this.#check = undefined;
-    this.#quiet?.refresh();
+    this.#idleTimer?.refresh();
     return undefined;
   }
 
   #pingOnce(): Promise<unknown> {
-    const ms = this.answerMs;
-    const silence = (words: string): Error => new RequestFailure(words, { transient: false });
+    const ms = this.responseTimeoutMs;
+    const timeout = (words: string): Error => new RequestFailure(words, { transient: false });
     return bounded(
-      { signal: this.#runSignal, deadline: { ms, reason: () => silence(`no answer for ${formatDuration(ms)}`) } },
+      { signal: this.#runSignal, deadline: { ms, reason: () => timeout(`no answer for ${formatDuration(ms)}`) } },
       (signal, { abort }) => {
         const timer = setTimeout(
-          () => this.hasConnected || abort(silence(`no connection within ${formatDuration(CONNECT_MS)}`)),
-          CONNECT_MS,
+          () => this.hasConnected || abort(timeout(`no connection within ${formatDuration(CONNECT_TIMEOUT_MS)}`)),
+          CONNECT_TIMEOUT_MS,
         );
         onAbort(signal, () => clearTimeout(timer));
         return this.#ping(signal);

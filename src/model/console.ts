@@ -7,13 +7,13 @@ export type SerialConsole = Resource<'serialPort'>;
 /** The kernel's first words. */
 const BOOT = 'Linux version ';
 const USER_FAILURE = /(?:error creating|failed to create) user\b.*/gi;
-const MOST_FAILURES = 5;
+const MAX_FAILURES = 5;
 
 /** The guest agent's failures to create a user, since the last boot. */
 export function userFailures({ contents = '' }: SerialConsole): string[] {
   const lastBoot = contents.slice(Math.max(contents.lastIndexOf(BOOT), 0));
   return distinct(lastBoot.match(USER_FAILURE) ?? [])
-    .slice(0, MOST_FAILURES)
+    .slice(0, MAX_FAILURES)
     .map((line) => excerpt(line));
 }
 

@@ -25,7 +25,7 @@ export interface Manifest {
   missing: Missing[];
   /** The members that their group tried and failed to create, with Google's reasons. */
   neverCreated?: { name: string; zone: string; group: string; errors: string[] }[];
-  /** In the order of their turns, and then those that only an earlier run took. */
+  /** In the order of collection, and then those that only an earlier run took. */
   nodes: NodeRecord[];
   /** `null` unless Kubernetes objects were asked for. */
   kubernetes: KubernetesRecord | null;
@@ -61,7 +61,7 @@ export interface NodeRecord extends FromEarlierRun {
   /** Below DIR. */
   folder: string;
   address: string | null;
-  /** The user who was let in. */
+  /** The SSH user that logged in. */
   user: string | null;
   /** The route that worked, or else the last one tried. */
   route: 'direct' | 'jump' | 'proxy-command' | 'iap';
@@ -71,7 +71,7 @@ export interface NodeRecord extends FromEarlierRun {
   registration?: 'ready' | 'not-ready' | 'absent';
   /** `skipped` is by `maxNodes`. `incomplete` means that the login worked, and something else did not. */
   outcome: 'pending' | 'running' | 'collected' | 'incomplete' | 'unreachable' | 'skipped';
-  /** What went wrong that is no one file's own. */
+  /** Errors that do not belong to a single file. */
   errors: string[];
   /** For an unreachable node, the doctor's reasons. */
   diagnosis: string[];
@@ -121,7 +121,7 @@ export type LogSource = (begin: () => (chunk: Uint8Array) => void) => Promise<un
 /** The writer's record of one file. */
 export interface Written extends Readonly<Pick<FileRecord, 'size' | 'whole'>> {
   readonly status: 'saved' | 'trimmed' | 'cut-short';
-  /** What cut it short: the source's error or the disk's. */
+  /** The read or write error that ended it early. */
   readonly error: unknown;
   /** Why nothing of it was kept, if so. */
   readonly leftOut?: string;

@@ -41,7 +41,7 @@ export interface Membership {
   group: string;
   currentAction: string | undefined;
   instanceStatus: string | undefined;
-  /** What the group met when it last tried to create the member. */
+  /** The errors of the group's last attempt to create the member. */
   errors: string[];
 }
 

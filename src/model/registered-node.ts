@@ -31,7 +31,7 @@ export function nodeOfObject(object: KubeObject): ClusterNode {
     running: true,
     publicAddress: address('ExternalIP'),
     privateAddress: address('InternalIP'),
-    // "Ubuntu 24.04 LTS" answers to the same rule as an image's name. "GNU/Linux" must not pass for a path.
+    // "Ubuntu 24.04 LTS" is matched like an image's name. "GNU/Linux" must not be read as a path.
     sshUser: osImage && sshUsernameForImage(osImage.replaceAll('/', ' ')),
     registration: {
       ready: dig(ofType('conditions', 'Ready')[0], 'status') === 'True',

@@ -18,8 +18,8 @@ const SYNTAX = /^(?:[\s,[\]{}#&*!|>'"%@`]|[-?:](?: |$)|---|\.\.\.)|: | #|[\s:]$/
 const NEEDS_ESCAPE = /[\p{Cc}\p{Cs}\u2028\u2029\ufeff\ufffe\uffff]/u;
 const LEFT_RAW_BY_JSON = /[\u007f-\u009f\u2028\u2029\ufeff\ufffe\uffff]/g;
 /** Most names, enums and links. One test settles them, in place of the three above. */
-const SURELY_PLAIN = /^(?!false$|e[-+\d_])[a-z][\w.:/#=+@-]{3,}[\w=]$/i;
-const WORTH_REMEMBERING = 256;
+const ALWAYS_PLAIN = /^(?!false$|e[-+\d_])[a-z][\w.:/#=+@-]{3,}[\w=]$/i;
+const MIN_CACHED_LENGTH = 256;
 
 /** Boot scripts and certificates repeat on every instance, and are most of a dump's bytes. */
 const rendered = new LRUCache<string, { indent: string; yaml: string }>({
@@ -29,7 +29,7 @@ const rendered = new LRUCache<string, { indent: string; yaml: string }>({
 
 /** A value on a line that begins with `indent`. */
 export function yamlString(text: string, indent: string): string {
-  if (text.length < WORTH_REMEMBERING) return render(text, indent);
+  if (text.length < MIN_CACHED_LENGTH) return render(text, indent);
   const known = rendered.get(text);
   if (known?.indent === indent) return known.yaml;
   const yaml = render(text, indent);
@@ -39,7 +39,7 @@ export function yamlString(text: string, indent: string): string {
 
 /** The one-line form, which keys need. */
 export function yamlInline(text: string): string {
-  if (SURELY_PLAIN.test(text)) return text;
+  if (ALWAYS_PLAIN.test(text)) return text;
   if (NEEDS_ESCAPE.test(text) || OTHER_TYPE.test(text)) return escapeControls(JSON.stringify(text));
   return SYNTAX.test(text) ? `'${text.replaceAll("'", "''")}'` : text;
 }

@@ -1,7 +1,7 @@
 import { DumpError, messageOf, systemCode } from '../support/errors.js';
 import { excerpt } from '../support/text.js';
 
-const PASSING_FAULTS =
+const TRANSIENT_CODES =
   /^(ECONN(RESET|REFUSED|ABORTED)|EPIPE|ETIMEDOUT|EAI_AGAIN|E(HOST|NET)(UNREACH|DOWN)|ERR_STREAM_PREMATURE_CLOSE|Z_\w+|HPE_\w+)$/;
 
 export interface Caller {
@@ -20,7 +20,7 @@ interface FailureFacts {
   retryAfterMs?: number | undefined;
   /** Whether the reply had a status and nothing else that we can read, as a proxy's page has. */
   unexplained?: boolean | undefined;
-  /** Whose credentials the request had, and what to do once they have lapsed. It is never recorded. */
+  /** Whose credentials the request had, and what to do once they have expired. It is never recorded. */
   caller?: Caller | undefined;
 }
 
@@ -48,7 +48,7 @@ export function networkFailure(error: unknown): Error {
   if (error instanceof RequestFailure || error instanceof DumpError) return error;
   const code = systemCode(error) ?? '';
   const message = messageOf(error);
-  const transient = PASSING_FAULTS.test(code) || message.includes('Proxy connection ended');
+  const transient = TRANSIENT_CODES.test(code) || message.includes('Proxy connection ended');
   return new RequestFailure(message.includes(code) ? message : `${message} (${code})`, { transient });
 }
 

@@ -21,7 +21,7 @@ export interface DumpOptions extends ClusterChoice {
   record?: string | undefined;
   /** Answer from this recording, or from a log folder's, with no network and no credentials. */
   replay?: string | undefined;
-  /** For how long a request that fails with a passing fault is tried again. @default 90_000 */
+  /** For how long a request that fails with a transient error is tried again. @default 90_000 */
   retryForMs?: number | undefined;
   /** The time allowed for one attempt at a request, body included. @default 30_000 */
   requestTimeoutMs?: number | undefined;

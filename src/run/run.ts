@@ -9,7 +9,7 @@ import { DumpError } from '../support/errors.js';
 import type { Emit } from '../support/events.js';
 import { checkReplaceable, replaceFile } from '../support/files.js';
 import { openApi, withContext, type Context } from './context.js';
-import { clusterKeepers } from './keepers.js';
+import { clusterFilters } from './list-filters.js';
 import type { DumpOptions } from './options.js';
 
 /** What all the work on one cluster shares. Nothing in it outlives the call that made it. */
@@ -36,7 +36,7 @@ export async function withRun<T>(options: DumpOptions, work: (run: Run) => Promi
       api: source.api,
       project: cluster.project,
       policy: { emit, requestTimeoutMs, retryForMs: source.retryForMs ?? retryForMs },
-      keepers: clusterKeepers(cluster, redact, emit),
+      filters: clusterFilters(cluster, redact, emit),
       record: (key, outcome) => (responses[key] = outcome),
     });
     const recording = (): Recording => ({ cluster, redacted: redact || redacted, responses });
@@ -70,6 +70,6 @@ async function openRecording(path: string, options: DumpOptions, emit: Emit): Pr
   }
   if (redacted && !options.redact)
     emit({ type: 'notice', message: 'The recording is redacted, so metadata values are blanked.' });
-  // A recorded fault will not pass, however long we wait.
+  // Retrying a recorded error would only give the same error.
   return { cluster, redacted, api: recordedSource(recording), retryForMs: 0 };
 }

@@ -1,6 +1,6 @@
 import { LRUCache } from 'lru-cache';
 
-const WORTH_SHARING = 256;
+const MIN_SHARED_LENGTH = 256;
 const SAMPLE_LENGTH = 32;
 
 /**
@@ -14,10 +14,10 @@ export function createStringSharer(): (data: object) => void {
     for (const key of Object.keys(fields)) {
       const value = fields[key];
       if (typeof value === 'object' && value !== null) share(value);
-      if (typeof value !== 'string' || value.length < WORTH_SHARING) continue;
+      if (typeof value !== 'string' || value.length < MIN_SHARED_LENGTH) continue;
       const sample = sampleOf(value);
-      const twin = known.get(sample);
-      if (twin === value) fields[key] = twin;
+      const cached = known.get(sample);
+      if (cached === value) fields[key] = cached;
       else known.set(sample, value);
     }
   };

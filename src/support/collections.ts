@@ -44,12 +44,12 @@ export function parseJson(text: string): unknown {
   }
 }
 
-/** All of a stream's bytes, or `undefined` as soon as there are more than `mostBytes`. */
-export async function collectAtMost(source: AsyncIterable<Buffer>, mostBytes: number): Promise<Buffer | undefined> {
+/** All of a stream's bytes, or `undefined` as soon as there are more than `maxBytes`. */
+export async function collectAtMost(source: AsyncIterable<Buffer>, maxBytes: number): Promise<Buffer | undefined> {
   const chunks: Buffer[] = [];
   let size = 0;
   for await (const chunk of source) {
-    if ((size += chunk.length) > mostBytes) return undefined;
+    if ((size += chunk.length) > maxBytes) return undefined;
     chunks.push(chunk);
   }
   return Buffer.concat(chunks, size);

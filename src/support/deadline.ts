@@ -2,7 +2,7 @@ import { setMaxListeners } from 'node:events';
 import { setTimeout as delay } from 'node:timers/promises';
 
 /** `setTimeout` fires at once for anything longer. */
-const LONGEST_TIMER_MS = 2 ** 31 - 1;
+const MAX_TIMER_MS = 2 ** 31 - 1;
 const SCOPE_ENDED = new Error('the work that needed this has ended');
 
 export interface Scope {
@@ -12,7 +12,7 @@ export interface Scope {
 }
 
 interface ScopeControls {
-  /** Grants the full time again, which turns the deadline into a limit on silence. */
+  /** Restarts the timer. Calling it on each sign of progress turns the deadline into an idle timeout. */
   restartClock: () => void;
   abort: (reason: unknown) => void;
 }
@@ -29,8 +29,7 @@ export async function withScope<T>({ signal, deadline }: Scope, work: ScopedWork
   const controller = new AbortController();
   setMaxListeners(0, controller.signal);
   const release = signal && onAbort(signal, () => controller.abort(signal.reason));
-  const timer =
-    deadline && setTimeout(() => controller.abort(deadline.reason()), Math.min(deadline.ms, LONGEST_TIMER_MS));
+  const timer = deadline && setTimeout(() => controller.abort(deadline.reason()), Math.min(deadline.ms, MAX_TIMER_MS));
   try {
     return await work(controller.signal, {
       restartClock: () => timer?.refresh(),
@@ -64,10 +63,10 @@ export function onAbort(signal: AbortSignal, listener: () => void): () => void {
 }
 
 export function sleep(ms: number, signal: AbortSignal): Promise<void> {
-  return abortable(delay(Math.min(ms, LONGEST_TIMER_MS), undefined, { signal }), signal);
+  return abortable(delay(Math.min(ms, MAX_TIMER_MS), undefined, { signal }), signal);
 }
 
-/** Marks work that was started early and may never be awaited, so that its failure alone is no crash. */
+/** Marks work that was started early and may never be awaited, so that its failure is not an unhandled rejection. */
 export function inBackground<T>(promise: Promise<T>): Promise<T> {
   promise.catch(() => undefined);
   return promise;

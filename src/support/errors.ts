@@ -53,7 +53,7 @@ export function hasCode(error: unknown, ...codes: ErrorCode[]): error is DumpErr
   return error instanceof DumpError && codes.includes(error.code);
 }
 
-/** Catches for a read that the caller can do without. A bug, a cancelled run and one that timed out still throw. */
+/** A `catch` handler for optional reads, which returns the error. A bug, a cancelled run and one that timed out still throw. */
 export function expectedFailure(error: unknown): DumpError {
   if (error instanceof DumpError && error.code !== 'TIMED_OUT') return error;
   throw error;

@@ -10,7 +10,7 @@ import { DumpError, messageOf, systemCode } from './errors.js';
 const LOOKS_LIKE_CONTENTS = /\n|PRIVATE KEY|^\W*{|^(ey|ewo|LS0t)[\w+/=]{20}|^.{400}/;
 
 /** For keys, kubeconfigs and other settings. A kubeconfig of a thousand clusters has 6 MiB. */
-const LARGEST_SETTINGS_MIB = 16;
+const MAX_SETTINGS_MIB = 16;
 /** For dumps, and other text that must fit in one of JavaScript's strings. */
 export const MAX_TEXT_MIB = 500;
 
@@ -34,7 +34,7 @@ export function decodeStream(bytes: AsyncIterable<Uint8Array>): AsyncIterable<st
 export async function readText(
   path: string,
   what: string,
-  { hint, maxMib = LARGEST_SETTINGS_MIB }: { hint?: string; maxMib?: number } = {},
+  { hint, maxMib = MAX_SETTINGS_MIB }: { hint?: string; maxMib?: number } = {},
 ): Promise<string> {
   try {
     const entry = await stat(path);

@@ -2,7 +2,7 @@
 // and memory than the `yaml` package takes.
 import yaml from 'js-yaml';
 import { dig, digText } from './collections.js';
-import { MAX_DEPTH, MOST_VALUES_BY_ALIASES, nestingProblem, TOO_DEEP, TOO_MANY_BY_ALIASES } from './nesting.js';
+import { MAX_DEPTH, MAX_ALIAS_VALUES, nestingProblem, TOO_DEEP, TOO_MANY_ALIAS_VALUES } from './nesting.js';
 import type { Invalid } from './parse-yaml.js';
 
 const { merge } = dig(yaml, 'types') as { merge: yaml.Type };
@@ -10,7 +10,7 @@ const OPTIONS = {
   schema: yaml.CORE_SCHEMA.extend({ implicit: [merge] }),
   // The parser's depth runs a little ahead of the data's.
   maxDepth: MAX_DEPTH + 8,
-  maxTotalMergeKeys: MOST_VALUES_BY_ALIASES,
+  maxTotalMergeKeys: MAX_ALIAS_VALUES,
 };
 
 /** As `parseYaml`. */
@@ -23,14 +23,14 @@ export function parseBulkYaml(text: string, invalid: Invalid): unknown {
     // What follows one of these marks is quoted from the text.
     const kind = (digText(error, 'reason') ?? '').replace(/ *["!:].*/s, '');
     if (kind.includes('maxDepth')) throw invalid(TOO_DEEP);
-    if (kind.includes('maxTotalMergeKeys')) throw invalid(TOO_MANY_BY_ALIASES);
+    if (kind.includes('maxTotalMergeKeys')) throw invalid(TOO_MANY_ALIAS_VALUES);
     const { line, column, position } = error.mark;
     // The parser places the end of a text on a line of its own, which the file does not have.
     const isAfterLastLine = column === 0 && position >= text.length;
     throw invalid(`it is not valid YAML (${kind} at line ${isAfterLastLine ? line : line + 1})`);
   }
   const data = documents.find((document) => document !== null);
-  const problem = nestingProblem(data, text.length + MOST_VALUES_BY_ALIASES);
+  const problem = nestingProblem(data, text.length + MAX_ALIAS_VALUES);
   if (problem) throw invalid(problem);
   return data;
 }

@@ -14,7 +14,7 @@ import {
   type Document,
   type YAMLMap,
 } from 'yaml';
-import { MAX_DEPTH, MOST_VALUES_BY_ALIASES, nestingProblem, TOO_DEEP, TOO_MANY_BY_ALIASES } from './nesting.js';
+import { MAX_DEPTH, MAX_ALIAS_VALUES, nestingProblem, TOO_DEEP, TOO_MANY_ALIAS_VALUES } from './nesting.js';
 
 /** A kubeconfig has about 200 for each cluster. Parsing cannot be interrupted, and this many take a few seconds. */
 const MOST_TOKENS = 2_000_000;
@@ -87,7 +87,7 @@ function resolveInPlace(document: Document, lastKeyWins: boolean, { invalid, not
     if (isAlias(node)) {
       const anchor = anchors.get(node.source);
       if (!anchor) throw notYaml('an alias with no anchor before it', node.range?.[0]);
-      if ((byAliases += anchor.size) > MOST_VALUES_BY_ALIASES) throw invalid(TOO_MANY_BY_ALIASES);
+      if ((byAliases += anchor.size) > MAX_ALIAS_VALUES) throw invalid(TOO_MANY_ALIAS_VALUES);
       return anchor.node;
     }
     if (isPair(node)) {

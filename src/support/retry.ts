@@ -1,7 +1,7 @@
 import { sleep } from './deadline.js';
 
 const FIRST_DELAY_MS = 250;
-const LONGEST_DELAY_MS = 8000;
+const MAX_DELAY_MS = 8000;
 
 interface RetryPolicy {
   signal: AbortSignal;
@@ -15,7 +15,7 @@ interface RetryPolicy {
 /** Repeats `attempt` with jittered exponential backoff, and throws its last error when the time for that runs out. */
 export async function retrying<T>(policy: RetryPolicy, attempt: () => Promise<T>): Promise<T> {
   let firstFailure: number | undefined;
-  for (let ceilingMs = FIRST_DELAY_MS; ; ceilingMs = Math.min(ceilingMs * 2, LONGEST_DELAY_MS)) {
+  for (let ceilingMs = FIRST_DELAY_MS; ; ceilingMs = Math.min(ceilingMs * 2, MAX_DELAY_MS)) {
     try {
       return await attempt();
     } catch (error) {

@@ -11,13 +11,13 @@ export interface Sink {
   end: () => void;
 }
 
-/** The bytes are no gzip stream, or one that is cut short. */
+/** The bytes are not gzip, or are truncated. */
 export class DamagedArchive extends Error {
   override message = 'the archive is damaged';
 }
 
 export function gunzipInto(write: Write): Sink {
-  // The library hands its options to zlib, whose own chunks are small enough to make a system call of each one dear.
+  // The library hands its options to zlib, whose default chunks are so small that the writes would dominate.
   const options: object = { chunkSize: 2 ** 17 };
   return through(new Gunzip(options), write);
 }

@@ -54,7 +54,7 @@ export function parseGoBoolean(text = ''): boolean | undefined {
   return /^(0|f|F|false|False|FALSE)$/.test(text) ? false : undefined;
 }
 
-/** Whether text from the cloud means only itself in a command, a config file and a path. */
+/** Whether text from the cloud is safe to use unquoted in a command, a config file and a path. */
 export function isPlainWord(text: string): boolean {
   return /^\w[\w.@:-]*$/.test(text);
 }

@@ -1,5 +1,5 @@
-// A zone's disks are kept by its instances, those by its groups' members, and the groups by the templates.
-import type { Keeper, KeeperContext } from '../gce/compute.js';
+// The filters of a zone's lists. Templates select the groups, groups the instances, and instances the disks.
+import type { ListFilter, FilterContext } from '../gce/compute.js';
 import { bootDiskName, type Instance, type Resource } from '../model/compute.js';
 import { lastPart } from '../model/links.js';
 import { redactMetadata } from '../redact/metadata.js';
@@ -15,7 +15,7 @@ export interface GroupMembers {
   members: Resource<'managedInstances'>[] | undefined;
 }
 
-export async function listGroupMembers({ compute, location, signal }: KeeperContext): Promise<GroupMembers[]> {
+export async function listGroupMembers({ compute, location, signal }: FilterContext): Promise<GroupMembers[]> {
   const groups = await compute.list({ kind: 'instanceGroupManagers', location }, signal);
   return Promise.all(
     groups.map(async ({ name }) => ({
@@ -29,10 +29,10 @@ export async function listGroupMembers({ compute, location, signal }: KeeperCont
 }
 
 /**
- * Instances arrive while the members are still being listed. No more of them are held undecided than the groups
- * are meant to have, so memory follows the cluster's size and not the project's.
+ * Instances arrive while the members are still being listed. At most the groups' target size is buffered
+ * meanwhile, so memory follows the cluster's size and not the project's.
  */
-export function keepMembers(redact: boolean): Keeper<'instances'> {
+export function filterMembers(redact: boolean): ListFilter<'instances'> {
   return async (pages, context) => {
     const { compute, location, signal } = context;
     const shareStrings = createStringSharer();
@@ -57,7 +57,7 @@ export function keepMembers(redact: boolean): Keeper<'instances'> {
   };
 }
 
-export const keepBootDisks: Keeper<'disks'> = async (pages, { compute, location, signal }) => {
+export const filterBootDisks: ListFilter<'disks'> = async (pages, { compute, location, signal }) => {
   const instances = inBackground(compute.list({ kind: 'instances', location }, signal));
   const disks: Resource<'disks'>[] = [];
   for await (const page of pages) for (const { name, sourceImage } of page) disks.push({ name, sourceImage });
@@ -66,7 +66,7 @@ export const keepBootDisks: Keeper<'disks'> = async (pages, { compute, location,
 };
 
 /** What Google itself did to the members, and what failed. Who asked for an operation is not kept. */
-export const keepOperations: Keeper<'operations'> = async (pages, context) => {
+export const filterOperations: ListFilter<'operations'> = async (pages, context) => {
   const names = inBackground(listGroupMembers(context).then(memberNames));
   const kept: Resource<'operations'>[] = [];
   for await (const page of pages) {

@@ -1,6 +1,6 @@
-// What a run keeps of each Compute list: the cluster's own part of the project, and nothing that is no use.
+// Filters each Compute list down to the cluster's own resources, and to the fields that we use.
 import { apiBalancerName, isSubnetName, networkName } from '../cluster/names.js';
-import { keepEach, type Keeper, type KeeperContext, type Keepers } from '../gce/compute.js';
+import { filterEach, type ListFilter, type FilterContext, type ListFilters } from '../gce/compute.js';
 import type { Cluster } from '../model/cluster.js';
 import { clusterOf, pickMetadata, type Kind, type Resource } from '../model/compute.js';
 import { trimConsole } from '../model/console.js';
@@ -10,45 +10,45 @@ import { distinct } from '../support/collections.js';
 import { inBackground } from '../support/deadline.js';
 import type { Emit } from '../support/events.js';
 import { abbreviate, printable } from '../support/text.js';
-import { keepBootDisks, keepMembers, keepOperations } from './zone-keepers.js';
+import { filterBootDisks, filterMembers, filterOperations } from './zone-filters.js';
 
 type Template = Resource<'instanceTemplates'>;
 
-/** Where the cluster's templates lead, as `linkPath` gives it. All else that belongs to the cluster follows. */
+/** The resources that the cluster's templates refer to, as `linkPath` gives them. The rest are found through these. */
 type Links = Record<'templates' | 'networks' | 'subnets', Set<string>>;
 
-export function clusterKeepers(cluster: Cluster, redact: boolean, emit: Emit): Keepers {
+export function clusterFilters(cluster: Cluster, redact: boolean, emit: Emit): ListFilters {
   const balancer = apiBalancerName(cluster.name);
   return {
-    instanceTemplates: keepTemplates(cluster, emit),
-    networks: keepLinked(
+    instanceTemplates: filterTemplates(cluster, emit),
+    networks: filterByLink(
       ({ name, selfLink }, { networks }) => networks.has(linkPath(selfLink)) && name === networkName(cluster.name),
     ),
-    subnetworks: keepLinked(
+    subnetworks: filterByLink(
       ({ name, selfLink }, { subnets }) => subnets.has(linkPath(selfLink)) && isSubnetName(name, cluster.name),
     ),
-    firewalls: keepLinked(({ network }, { networks }) => networks.has(linkPath(network))),
-    instanceGroupManagers: keepLinked(({ instanceTemplate }, { templates }) =>
+    firewalls: filterByLink(({ network }, { networks }) => networks.has(linkPath(network))),
+    instanceGroupManagers: filterByLink(({ instanceTemplate }, { templates }) =>
       templates.has(linkPath(instanceTemplate)),
     ),
-    instances: keepMembers(redact),
-    disks: keepBootDisks,
-    operations: keepOperations,
-    routers: keepLinked(({ network }, { networks }) => networks.has(linkPath(network))),
-    targetPools: keepEach<'targetPools'>(({ name, instances }) =>
+    instances: filterMembers(redact),
+    disks: filterBootDisks,
+    operations: filterOperations,
+    routers: filterByLink(({ network }, { networks }) => networks.has(linkPath(network))),
+    targetPools: filterEach<'targetPools'>(({ name, instances }) =>
       name === balancer ? { name, instances } : undefined,
     ),
-    backendServices: keepEach<'backendServices'>(({ name, backends }) =>
+    backendServices: filterEach<'backendServices'>(({ name, backends }) =>
       name === balancer ? { name, backends } : undefined,
     ),
-    project: keepEach(({ commonInstanceMetadata }) => ({
+    project: filterEach(({ commonInstanceMetadata }) => ({
       commonInstanceMetadata: pickMetadata(commonInstanceMetadata, SSH_METADATA_KEYS),
     })),
-    serialPort: keepEach(trimConsole),
+    serialPort: filterEach(trimConsole),
   };
 }
 
-function keepLinked<K extends Kind>(isOurs: (item: Resource<K>, links: Links) => boolean): Keeper<K> {
+function filterByLink<K extends Kind>(isOurs: (item: Resource<K>, links: Links) => boolean): ListFilter<K> {
   return async (pages, context) => {
     const reading = inBackground(readLinks(context));
     const kept: Resource<K>[] = [];
@@ -60,7 +60,7 @@ function keepLinked<K extends Kind>(isOurs: (item: Resource<K>, links: Links) =>
   };
 }
 
-async function readLinks({ compute, signal }: KeeperContext): Promise<Links> {
+async function readLinks({ compute, signal }: FilterContext): Promise<Links> {
   const templates = await compute.list({ kind: 'instanceTemplates' }, signal);
   const interfaces = templates.flatMap(({ properties }) => properties?.networkInterfaces ?? []);
   const paths = (links: (string | undefined)[]): Set<string> => new Set(distinct(links).map(linkPath));
@@ -72,10 +72,10 @@ async function readLinks({ compute, signal }: KeeperContext): Promise<Links> {
 }
 
 /** Only here are the project's other clusters seen, so this is where a wrong name is pointed out. */
-function keepTemplates({ name, project }: Cluster, emit: Emit): Keeper<'instanceTemplates'> {
+function filterTemplates({ name, project }: Cluster, emit: Emit): ListFilter<'instanceTemplates'> {
   return async (pages, context) => {
     const owners = new Set<string | undefined>();
-    const kept = await keepEach<'instanceTemplates'>((template) => {
+    const kept = await filterEach<'instanceTemplates'>((template) => {
       const owner = clusterOf(template);
       owners.add(owner);
       return owner === name ? withoutBootScripts(template) : undefined;
