@@ -14,11 +14,11 @@ import { DumpError, messageOf } from '../support/errors.js';
 import { RequestFailure } from '../net/request-failure.js';
 import { withTemporaryFolder } from '../support/temporary-folder.js';
 import { abbreviate, isPlainWord } from '../support/text.js';
+import { checkConnectionOptions } from './connection-options.js';
 import { iapSocket } from './iap.js';
-import { parseJumpHost } from './jump-host.js';
-import { checkConnectionOptions } from './proxy-command.js';
-import { formatBlock, formatSshConfig, quotePath, zonedName } from './ssh-config.js';
-import { surveyHosts, warnOfOsLogin, type SshHostsOptions } from './ssh-hosts.js';
+import { zonedName } from './routes.js';
+import { formatBlock, formatSshConfig, quotePath } from './ssh-config.js';
+import { readHosts, warnOfOsLogin, type SshHostsOptions } from './ssh-hosts.js';
 
 /** Gives `use` the arguments for `ssh`, up to and including the host. They hold until it ends. */
 export async function withOpenSshLogin<T>(
@@ -32,21 +32,20 @@ export async function withOpenSshLogin<T>(
   if ((options.privateKey || environmentOf(options).KUBE_SSH_KEY_PATH) && !path && problem) throw problem;
   return withRun(options, async (run) => {
     const ourKeys = keys.flatMap(({ blob }) => blob ?? []);
-    const { found, machines, keysOn } = await surveyHosts(run, options, ourKeys);
+    const { found, machines, planLogin, keysOn, aliasOf } = await readHosts(run, options, ourKeys);
     const machine = chooseMachine(node, machines);
     if (!options.sshUser) warnOfOsLogin([machine], keysOn, run);
-    const [jumpName = ''] = found.hosts[machines.indexOf(machine)]?.jumpHosts ?? [];
-    const jumps = machines.filter(({ name }) => jumpName && name === parseJumpHost(jumpName).host);
-    const onTheWay = [machine, ...jumps].flatMap((each) => keysOn(each).keys.map(({ blob }) => blob));
-    const registered = keys.filter(({ blob = '' }) => onTheWay.includes(blob));
-    const hasNamesake = machines.some((other) => other !== machine && other.name === machine.name);
-    const host = hasNamesake ? zonedName(machine) : machine.name;
-
-    const ownHosts = [host, ...jumps.map(({ name }) => name)].join(' ');
+    const { route } = planLogin(machine);
+    // OpenSSH has no failover, so only the first jump host is used.
+    const hops = [machine, ...machines.filter((each) => each === route.jumpHosts[0]?.node)];
+    const keysOnHops = hops.flatMap((each) => keysOn(each).keys.map(({ blob }) => blob));
+    const registered = keys.filter(({ blob = '' }) => keysOnHops.includes(blob));
+    const host = aliasOf(machine);
+    const ownHosts = hops.map(aliasOf).join(' ');
 
     return withTemporaryFolder(async (folder) => {
       const identityFiles = await pathsOf(registered.length > 0 ? registered : keys, folder);
-      const tunnelPort = options.iap && (await listenForTunnel(machine, options, run));
+      const tunnelPort = route.kind === 'iap' && (await listenForTunnel(machine, route.port, run));
       const config = [
         tunnelPort ? formatBlock(host, { HostName: '127.0.0.1', Port: tunnelPort, ProxyCommand: 'none' }) : '',
         formatSshConfig(found, { sshPort: options.sshPort, proxyCommand: options.proxyCommand }),
@@ -108,7 +107,7 @@ async function pathsOf(keys: FoundKey[], folder: string): Promise<string[]> {
 }
 
 /** The port takes one connection, and then closes. */
-async function listenForTunnel(machine: Machine, { sshPort = 22 }: SshHostsOptions, run: Run): Promise<number> {
+async function listenForTunnel(machine: Machine, sshPort: number, run: Run): Promise<number> {
   const tunnel = await iapSocket(machine, sshPort, run, run.signal).catch((error: unknown) => {
     if (error instanceof DumpError || run.signal.aborted) throw error;
     throw new DumpError('API_FAILED', `Cannot reach ${machine.name}: ${messageOf(error)}.`, {

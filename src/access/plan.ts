@@ -1,14 +1,12 @@
+// The public view of a login plan.
 import * as v from 'valibot';
 import { RESOURCES } from '../model/compute.js';
 import type { Dump } from '../model/dump.js';
-import { nodeOfInstance, type ClusterNode } from '../model/node.js';
-import { isControlPlane } from '../model/roles.js';
+import { nodeOfInstance } from '../model/node.js';
 import { parsePublicKeys } from '../ssh/public-key.js';
-import { distinct } from '../support/collections.js';
 import { DumpError } from '../support/errors.js';
-import { isPlainWord } from '../support/text.js';
-import { cannotExist, keysOnNode, readSshSettings, type NodeKeys } from './agent-keys.js';
-import { parseJumpHost } from './jump-host.js';
+import { checkConnectionOptions, DEFAULT_SSH_PORT, type RouteOptions } from './connection-options.js';
+import { loginPlanner, type LoginPlan } from './login-plan.js';
 
 /** How to reach one node. */
 export interface NodeAccess {
@@ -18,17 +16,12 @@ export interface NodeAccess {
   roles: string[];
   /** Private if there are jump hosts. `undefined` if the node has none. */
   address: string | undefined;
+  /** Set only on a node that the `jumpHost` option names with a port other than the nodes'. */
+  port?: number;
   /** The users to try, best first. Never empty. */
   users: string[];
   /** The hosts that can forward to `address`, best first: instance names, or the `jumpHost` option. */
   jumpHosts: string[];
-}
-
-export interface RouteOptions {
-  /** A user to try before all others. An empty one counts as not given. */
-  sshUser?: string | undefined;
-  /** Reach every other node through this host: an instance's name, or `[USER@]HOST[:PORT]`. */
-  jumpHost?: string | undefined;
 }
 
 export interface AccessOptions extends RouteOptions {
@@ -41,6 +34,7 @@ export interface AccessOptions extends RouteOptions {
 /** Decides the route and the candidate users of each instance in a GCE dump. It makes no call. */
 export function planAccess(dump: Dump, options: AccessOptions = {}): NodeAccess[] {
   const { publicKey, sshUser, jumpHost, projectMetadata } = options;
+  checkConnectionOptions({ sshUser, jumpHost });
   const users = new Map(dump.instances?.map((each) => [each.name, each.sshUser]));
   const resources = dump.resources ?? [];
   const instances = resources.filter((resource) => v.is(RESOURCES.instances, resource));
@@ -51,64 +45,13 @@ export function planAccess(dump: Dump, options: AccessOptions = {}): NodeAccess[
   }
   const ourKeys = publicKey === undefined ? [] : parsePublicKeys(publicKey, 'The public key').map(({ blob }) => blob);
   const nodes = instances.map((instance) => nodeOfInstance(instance, users.get(instance.name)));
-  return nodes.map(accessPlanner(nodes, { sshUser, jumpHost, projectMetadata, ourKeys }));
+  const planLogin = loginPlanner(nodes, { sshUser, jumpHost, projectMetadata, ourKeys });
+  return nodes.map((node) => toNodeAccess(planLogin(node)));
 }
 
-export interface PlannerOptions extends Omit<AccessOptions, 'publicKey'> {
-  /** As base64 blobs. */
-  ourKeys: string[];
-  /** Either reaches each node by itself. */
-  proxyCommand?: string | undefined;
-  iap?: boolean | undefined;
-}
-
-/** `nodes` are all that could serve as jump hosts. */
-export function accessPlanner(
-  nodes: readonly ClusterNode[],
-  options: PlannerOptions,
-): (node: ClusterNode) => NodeAccess {
-  checkRouteOptions(options);
-  const { sshUser, jumpHost, ourKeys, proxyCommand, iap } = options;
-  const project = readSshSettings(options.projectMetadata, 'project');
-  const gateways = proxyCommand || iap ? [] : findGateways(nodes);
-  const chosen = jumpHost && parseJumpHost(jumpHost).host;
-  return (node) => {
-    const { instanceName: name, zone, roles, publicAddress, privateAddress } = node;
-    const jumpHosts = jumpHost ? (name === chosen ? [] : [jumpHost]) : publicAddress ? [] : gateways;
-    const address = jumpHosts.length > 0 ? (privateAddress ?? publicAddress) : (publicAddress ?? privateAddress);
-    const users = distinct([sshUser, ...rankUsers(keysOnNode(node.instance, project), node.sshUser, ourKeys)]);
-    return { name, zone, roles, address, users, jumpHosts };
-  };
-}
-
-export function checkRouteOptions({ sshUser, jumpHost }: RouteOptions): void {
-  if (jumpHost) parseJumpHost(jumpHost);
-  if (sshUser && !isPlainWord(sshUser)) {
-    throw new DumpError('USAGE', `"${sshUser}" is not a valid SSH user.`, {
-      hint: 'Use letters, digits and any of _ . @ -',
-    });
-  }
-}
-
-/** The hosts that private nodes can be reached through, best first. */
-export function findGateways(nodes: readonly ClusterNode[]): string[] {
-  const usable = nodes.filter((node) => node.running && node.publicAddress && isPlainWord(node.instanceName));
-  const bastions = usable.filter(({ roles }) => roles.includes('bastion'));
-  return distinct(
-    [...bastions, ...usable.filter(({ roles }) => isControlPlane(roles))].map((node) => node.instanceName),
-  );
-}
-
-function rankUsers(node: NodeKeys, imageUser: string | undefined, ourKeys: string[]): string[] {
-  const inEffect = node.osLoginLevel ? [] : node.keys.filter(({ state }) => state === 'active');
-  const ranked = distinct([
-    ...inEffect.filter(({ blob }) => ourKeys.includes(blob)).map(({ user }) => user),
-    ...inEffect.filter(({ level }) => level === 'instance').map(({ user }) => user),
-    imageUser,
-    ...inEffect.map(({ user }) => user),
-    'ubuntu',
-    ...node.keys.map(({ user }) => user),
-    // Metadata can name any text as a user, but `useradd` would refuse what is not a plain word.
-  ]).filter(isPlainWord);
-  return ranked.sort((a, b) => Number(cannotExist(a, node)) - Number(cannotExist(b, node)));
+export function toNodeAccess({ node, route, users }: LoginPlan, sshPort = DEFAULT_SSH_PORT): NodeAccess {
+  const { instanceName: name, zone, roles } = node;
+  const { address, port } = route;
+  const jumpHosts = route.jumpHosts.map((jumpHost) => jumpHost.name);
+  return { name, zone, roles, address, ...(port !== sshPort && { port }), users, jumpHosts };
 }

@@ -1,8 +1,10 @@
 import { groupBy } from '../support/collections.js';
 import { DumpError } from '../support/errors.js';
 import { isPlainWord, printable } from '../support/text.js';
+import { checkConnectionOptions, DEFAULT_SSH_PORT, type ConnectionOptions } from './connection-options.js';
 import type { NodeAccess } from './plan.js';
-import { checkConnectionOptions, expandProxyCommand, type ConnectionOptions } from './proxy-command.js';
+import { expandProxyCommand } from './proxy-command.js';
+import { zonedName } from './routes.js';
 import type { SshHosts } from './ssh-hosts.js';
 
 const GCLOUD_TUNNEL =
@@ -21,20 +23,20 @@ export function formatSshConfig(found: SshHosts, options: SshConfigOptions = {})
   const identityFile = options.privateKey && quotePath(options.privateKey);
   const namesakes = groupBy(hosts, ({ name }) => name);
   const hostBlock = (host: NodeAccess): string => {
-    const { name, address, users, jumpHosts } = host;
+    const { name, address, users, jumpHosts, port = options.sshPort } = host;
     const [user = 'ubuntu'] = users;
     const [first, second] = namesakes.get(name) ?? [];
     const names = [...(host === first ? [name] : []), ...(second ? [zonedName(host)] : [])];
     if (!names.every(isPlainWord) || !address)
       return comment(`${name} is left out: it has no usable ${address ? 'name' : 'address'}.`);
-    const target = { ...host, user, project: cluster.project, port: options.sshPort ?? 22 };
+    const target = { ...host, user, project: cluster.project, port: port ?? DEFAULT_SSH_PORT };
     const id = instanceIds?.[zonedName(host)];
     // OpenSSH fills in its own tokens, but its %n would be a name with a zone.
     const isOpenSshs = (token: string): boolean => token.startsWith('%') && !(second && token === '%n');
     return formatBlock(names.join(' '), {
       HostName: address,
       User: user,
-      Port: options.sshPort,
+      Port: port,
       // An address and a name pass to the next machine, and an id does not. gcloud files host keys the same way.
       HostKeyAlias: id && isPlainWord(id) ? `compute.${id}` : undefined,
       IdentityFile: identityFile,
@@ -48,11 +50,6 @@ export function formatSshConfig(found: SshHosts, options: SshConfigOptions = {})
     ...missing.map(({ part }) => `Partial: ${part} is missing.`),
   ];
   return [header.map(comment).join(''), ...hosts.map(hostBlock)].join('\n');
-}
-
-/** An instance's name is its own only within its zone. */
-export function zonedName({ name, zone }: Pick<NodeAccess, 'name' | 'zone'>): string {
-  return `${name}.${zone ?? ''}`;
 }
 
 export function formatBlock(names: string, settings: Record<string, string | string[] | number | undefined>): string {

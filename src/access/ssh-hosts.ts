@@ -1,18 +1,19 @@
 import { takeSnapshot, toleranceOf } from '../dump/take-snapshot.js';
 import type { Cluster, Missing } from '../model/cluster.js';
 import { toMissing } from '../model/gap.js';
-import type { Machine } from '../model/node.js';
+import type { ClusterNode, Machine } from '../model/node.js';
 import type { DumpOptions } from '../run/options.js';
 import { withRun, type Run } from '../run/run.js';
+import { groupBy } from '../support/collections.js';
 import { environmentOf } from '../support/environment.js';
 import { abbreviate, isPlainWord, printable } from '../support/text.js';
 import { keysOnNode, readSshSettings, type NodeKeys } from './agent-keys.js';
-import { parseJumpHost } from './jump-host.js';
+import { checkConnectionOptions, DEFAULT_SSH_PORT, type ConnectionOptions } from './connection-options.js';
+import { loginPlanner, type LoginPlan } from './login-plan.js';
 import { readOurKeys, type KeyOptions } from './our-keys.js';
-import { accessPlanner, type NodeAccess } from './plan.js';
+import { toNodeAccess, type NodeAccess } from './plan.js';
 import { readProjectMetadata, withoutProjectKeys } from './project-metadata.js';
-import { checkConnectionOptions, type ConnectionOptions } from './proxy-command.js';
-import { zonedName } from './ssh-config.js';
+import { zonedName, type JumpHost } from './routes.js';
 
 export interface SshHostsOptions extends DumpOptions, ConnectionOptions, KeyOptions {}
 
@@ -31,40 +32,51 @@ export async function listSshHosts(options: SshHostsOptions = {}): Promise<SshHo
   // The config may be for another machine, where the key is.
   const ourKeys = await readOurKeys(options, environmentOf(options), { mayBeAbsent: true });
   return withRun(options, async (run) => {
-    const { found, machines, keysOn } = await surveyHosts(run, options, ourKeys);
+    const { found, machines, keysOn } = await readHosts(run, options, ourKeys);
     warnOfOsLogin(machines, keysOn, run);
     return found;
   });
 }
 
-/** `found.hosts` are in the order of `machines`. */
-export async function surveyHosts(
-  run: Run,
-  options: SshHostsOptions,
-  ourKeys: string[],
-): Promise<{ found: SshHosts; machines: Machine[]; keysOn: (machine: Machine) => NodeKeys }> {
+interface HostDetails {
+  found: SshHosts;
+  machines: Machine[];
+  planLogin: (machine: Machine) => LoginPlan;
+  keysOn: (machine: Machine) => NodeKeys;
+  /** The name of a machine's `Host` block in the OpenSSH config. */
+  aliasOf: (machine: ClusterNode) => string;
+}
+
+export async function readHosts(run: Run, options: SshHostsOptions, ourKeys: string[]): Promise<HostDetails> {
   const [{ machines, gaps }, { metadata, error }] = await Promise.all([
     takeSnapshot(run, toleranceOf(options)),
     readProjectMetadata(run.compute, run.signal),
   ]);
   if (error) run.emit({ type: 'warning', message: withoutProjectKeys(error.message) });
+  const { sshPort = DEFAULT_SSH_PORT } = options;
   const projectKeys = readSshSettings(metadata, 'project');
-  const jumpHost = options.jumpHost && withMachineName(options.jumpHost, machines);
-  const found = {
-    cluster: run.cluster,
-    hosts: machines.map(accessPlanner(machines, { ...options, jumpHost, projectMetadata: metadata, ourKeys })),
-    missing: toMissing(gaps),
-    instanceIds: Object.fromEntries(machines.map((machine) => [zonedName(machine), machine.instance.id])),
-  };
-  return { found, machines, keysOn: ({ instance }) => keysOnNode(instance, projectKeys) };
+  const planLogin = loginPlanner(machines, { ...options, projectMetadata: metadata, ourKeys });
+  const byName = groupBy(machines, ({ name }) => name);
+  const aliasOf = (machine: ClusterNode): string =>
+    byName.get(machine.name)?.length === 1 ? machine.name : zonedName(machine);
+  const hosts = machines.map(planLogin).map((plan) => ({
+    ...toNodeAccess(plan, sshPort),
+    jumpHosts: plan.route.jumpHosts.map((jumpHost) => proxyJumpValue(jumpHost, aliasOf, sshPort)),
+  }));
+  const instanceIds = Object.fromEntries(machines.map((machine) => [zonedName(machine), machine.instance.id]));
+  const found = { cluster: run.cluster, hosts, missing: toMissing(gaps), instanceIds };
+  return { found, machines, planLogin, aliasOf, keysOn: ({ instance }) => keysOnNode(instance, projectKeys) };
 }
 
-/** OpenSSH finds a jump host's user and key under its name. */
-function withMachineName(jumpHost: string, machines: Machine[]): string {
-  const { user, host, port } = parseJumpHost(jumpHost);
-  const machine = machines.find((each) => each.running && (each.publicAddress ?? each.privateAddress) === host);
-  if (!machine || !isPlainWord(machine.name)) return jumpHost;
-  return `${user ? `${user}@` : ''}${machine.name}${port ? `:${port}` : ''}`;
+/** A machine of the cluster goes by its alias, so that OpenSSH takes its address, user and key from its `Host` block. */
+function proxyJumpValue(
+  { name, node, user, port }: JumpHost,
+  aliasOf: HostDetails['aliasOf'],
+  sshPort: number,
+): string {
+  const alias = node && aliasOf(node);
+  if (!alias || !isPlainWord(alias)) return name;
+  return `${user ? `${user}@` : ''}${alias}${port === sshPort ? '' : `:${port}`}`;
 }
 
 export function warnOfOsLogin(machines: Machine[], keysOn: (machine: Machine) => NodeKeys, { emit }: Run): void {

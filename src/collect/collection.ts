@@ -47,8 +47,8 @@ export async function runCollection(options: CollectOptions, hooks: CollectionHo
       KubeClient.open(cluster.name, { env, signal, requestTimeoutMs, detour: reach.detour(reads) }),
     );
     const survey = await surveyCluster(run, { kube, cloud: reads, onSnapshot: hooks.onSnapshot });
-    const targetOf = reach.planner(inKopsOrder(survey.nodes), survey.project);
-    const plan = planNodes(survey, settings, targetOf);
+    const planLogin = reach.planner(inKopsOrder(survey.nodes), survey.project);
+    const plan = planNodes(survey, settings, (node) => planLogin(node).route);
     const earlier = await earlierManifest(settings.dir, run);
     const first = {
       ...firstManifest(startedAt, survey, plan, settings),
@@ -67,7 +67,7 @@ export async function runCollection(options: CollectOptions, hooks: CollectionHo
     hooks.onWriter?.(writer);
     const collecting = collectAll(plan, kubernetes && collectKubernetes(kube, { writer, limits, ...kubernetes }, run), {
       ...{ writer, limits, concurrency, signal, calico: cluster.calico },
-      connect: (node, note, scoped) => reach.connect(targetOf(node), note, scoped),
+      connect: (node, note, scoped) => reach.connect(planLogin(node), note, scoped),
       compute: cloud?.readsConsoles ? run.compute : undefined,
       explain: unreachableExplainer(survey, settings, run),
       emit: run.guard(options.onEvent),

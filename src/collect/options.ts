@@ -1,4 +1,4 @@
-import type { ConnectionOptions } from '../access/proxy-command.js';
+import type { ConnectionOptions } from '../access/connection-options.js';
 import type { Dump, DumpFormat } from '../model/dump.js';
 import type { FileRecord, NodeRecord } from '../model/manifest.js';
 import type { DumpOptions } from '../run/options.js';

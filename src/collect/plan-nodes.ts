@@ -1,4 +1,4 @@
-import type { NodeAccess } from '../access/plan.js';
+import type { Route } from '../access/routes.js';
 import { nodeFolderAllocator } from '../folder/names.js';
 import type { Gap } from '../model/gap.js';
 import type { NodeRecord } from '../model/manifest.js';
@@ -13,11 +13,11 @@ export interface NodePlan {
   unmatched: Gap[];
 }
 
-/** Decides which nodes are collected, by which route, and into which folder. */
+/** Decides which nodes are collected, and into which folder. */
 export function planNodes(
   { nodes, hasNodeList, snapshot }: Survey,
-  { filters, maxNodes, ssh }: Pick<Settings, 'filters' | 'maxNodes' | 'ssh'>,
-  accessTo: (node: ClusterNode) => NodeAccess,
+  { filters, maxNodes }: Pick<Settings, 'filters' | 'maxNodes'>,
+  routeTo: (node: ClusterNode) => Route,
 ): NodePlan {
   const ordered = inKopsOrder(nodes);
   // Filtered nodes take their folders too, so that a narrower run gives each node the same one.
@@ -26,17 +26,14 @@ export function planNodes(
   const { matching, unmatched } = filterNodes(ordered, filters, snapshot.gaps.length === 0);
   const chosen = capNodes(matching, maxNodes);
   const firstRecord = (node: ClusterNode): NodeRecord => {
-    const {
-      address = null,
-      jumpHosts: [jumpHost = null],
-    } = accessTo(node);
+    const { kind, address, jumpHosts } = routeTo(node);
     return {
       name: node.name,
       folder: folders.get(node) ?? node.name,
-      address,
+      address: address ?? null,
       user: null,
-      route: ssh.iap ? 'iap' : ssh.proxyCommand ? 'proxy-command' : jumpHost ? 'jump' : 'direct',
-      jumpHost,
+      route: kind,
+      jumpHost: jumpHosts[0]?.name ?? null,
       hostKey: null,
       ...((node.registration || hasNodeList) && { registration: registrationOf(node) }),
       outcome: chosen.has(node) ? 'pending' : 'skipped',

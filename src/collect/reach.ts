@@ -1,8 +1,8 @@
 // One collection's SSH: to its nodes, and through them to an API server that cannot be dialled.
 import { likelyHosts, tunnelToApi, type Host } from '../access/api-tunnel.js';
 import { Connector } from '../access/connector.js';
+import { loginPlanner, type LoginPlan } from '../access/login-plan.js';
 import type { ProjectMetadata } from '../access/project-metadata.js';
-import { targetPlanner, type Target } from '../access/targets.js';
 import type { Detour } from '../kubernetes/client.js';
 import type { Manifest } from '../model/manifest.js';
 import type { ClusterNode } from '../model/node.js';
@@ -13,7 +13,7 @@ import { printable } from '../support/text.js';
 import { publicKeysOf, type Settings } from './settings.js';
 import type { CloudReads } from './survey.js';
 
-type ReachSettings = Pick<Settings, 'ssh' | 'identity' | 'limits'>;
+type ReachSettings = Pick<Settings, 'connection' | 'knownHosts' | 'identity' | 'limits'>;
 
 export class Reach {
   /** Set once the API server has been reached through SSH. */
@@ -23,19 +23,19 @@ export class Reach {
   readonly #connector: Connector | undefined;
 
   constructor(settings: ReachSettings, run: Run) {
-    const { ssh, identity, limits } = settings;
+    const { knownHosts, identity, limits } = settings;
     this.#settings = settings;
     this.#run = run;
     this.#connector =
       identity instanceof DumpError
         ? undefined
-        : new Connector({ ssh, identity, run, nodeTimeoutMs: limits.nodeTimeoutMs });
+        : new Connector({ knownHosts, identity, run, nodeTimeoutMs: limits.nodeTimeoutMs });
   }
 
   /** `nodes` are all that could serve as jump hosts. */
-  planner(nodes: readonly ClusterNode[], project: ProjectMetadata): (node: ClusterNode) => Target {
-    const { ssh, identity } = this.#settings;
-    return targetPlanner(nodes, { ...ssh, projectMetadata: project.metadata, ourKeys: publicKeysOf(identity) });
+  planner(nodes: readonly ClusterNode[], project: ProjectMetadata): (node: ClusterNode) => LoginPlan {
+    const { connection, identity } = this.#settings;
+    return loginPlanner(nodes, { ...connection, projectMetadata: project.metadata, ourKeys: publicKeysOf(identity) });
   }
 
   readonly connect: Connector['connect'] = (target, note, signal) =>
@@ -43,7 +43,7 @@ export class Reach {
 
   /** `undefined` if there can be none. */
   detour(cloud: CloudReads | undefined): Detour | undefined {
-    if (!this.#connector || !(cloud || this.#settings.ssh.jumpHost)) return undefined;
+    if (!this.#connector || !(cloud || this.#settings.connection.jumpHost)) return undefined;
     const { signal, emit } = this.#run;
     return async (server) =>
       tunnelToApi(server, await this.#hosts(cloud), {
@@ -58,17 +58,21 @@ export class Reach {
 
   async #hosts(cloud: CloudReads | undefined): Promise<Host[]> {
     const { signal } = this.#run;
-    const { jumpHost } = this.#settings.ssh;
     const machines = (await cloud?.snapshot)?.machines ?? [];
-    const targetOf = this.planner(machines, (await cloud?.project) ?? {});
+    const planLogin = this.planner(machines, (await cloud?.project) ?? {});
     const hosts = likelyHosts(machines).map((node) => ({
       name: node.name,
       runsApi: isControlPlane(node.roles),
-      connect: () => this.connect(targetOf(node), () => undefined, signal),
+      connect: () => this.connect(planLogin(node), () => undefined, signal),
     }));
     const connector = this.#connector;
-    if (hosts.length > 0 || !jumpHost || !connector) return hosts;
-    const nobody = targetOf({ name: jumpHost, instanceName: '', zone: undefined, roles: [], running: true });
-    return [{ name: jumpHost, runsApi: false, connect: () => connector.connectToJump(jumpHost, nobody) }];
+    if (hosts.length > 0 || !connector) return hosts;
+    // No machine is known, so go through the jump host that any node's route would have.
+    const anyNode = planLogin({ name: '', instanceName: '', zone: undefined, roles: [], running: true });
+    return anyNode.route.jumpHosts.map((jumpHost) => ({
+      name: jumpHost.name,
+      runsApi: false,
+      connect: () => connector.connectToJumpHost(jumpHost, anyNode.credentialsAt(jumpHost)),
+    }));
   }
 }

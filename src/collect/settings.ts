@@ -1,10 +1,9 @@
-import type { SshSettings } from '../access/connector.js';
-import { checkConnectionOptions } from '../access/proxy-command.js';
+import { checkConnectionOptions, type ConnectionOptions } from '../access/connection-options.js';
 import { toleranceOf, type Tolerance } from '../dump/take-snapshot.js';
 import type { DumpFormat } from '../model/dump.js';
 import { checkFormat } from '../model/format-dump.js';
 import { loadIdentity, type Identity } from '../ssh/identity.js';
-import { loadKnownHosts } from '../ssh/known-hosts.js';
+import { loadKnownHosts, type KnownHosts } from '../ssh/known-hosts.js';
 import { distinct } from '../support/collections.js';
 import { environmentOf, expandHome } from '../support/environment.js';
 import { checkAtLeast, DumpError, expectedFailure, hasCode } from '../support/errors.js';
@@ -18,7 +17,8 @@ export interface Settings {
   maxNodes: number;
   concurrency: number;
   limits: Limits;
-  ssh: SshSettings;
+  connection: ConnectionOptions;
+  knownHosts: KnownHosts | undefined;
   /** The error if there is no key. All that needs none is then still saved. */
   identity: Identity | DumpError;
   /** `undefined` if no Compute call is to be made. */
@@ -46,7 +46,8 @@ export async function resolveSettings(options: CollectOptions): Promise<Settings
   // Each proxy command is a process of its own.
   const { concurrency = options.proxyCommand ? DEFAULTS.proxiedConcurrency : DEFAULTS.concurrency } = options;
   const { nodeTimeoutMs = DEFAULTS.nodeTimeoutMs, k8sTimeoutMs = DEFAULTS.k8sTimeoutMs } = options;
-  const { sinceMs, maxFileSize = Infinity, nodes, instanceGroups, roles, sshUser, jumpHost } = options;
+  const { sinceMs, maxFileSize = Infinity, nodes, instanceGroups, roles } = options;
+  const { sshUser, sshPort, jumpHost, proxyCommand, iap } = options;
   checkAtLeast(0, { maxNodes, sinceMs });
   checkAtLeast(1, { concurrency, nodeTimeoutMs, k8sTimeoutMs, maxFileSize });
   checkFormat(format);
@@ -60,14 +61,8 @@ export async function resolveSettings(options: CollectOptions): Promise<Settings
     maxNodes,
     concurrency: Math.floor(concurrency),
     limits: { nodeTimeoutMs, sinceMs, maxFileSize: maxFileSize === Infinity ? undefined : Math.floor(maxFileSize) },
-    ssh: {
-      sshUser,
-      jumpHost,
-      port: options.sshPort ?? 22,
-      proxyCommand: options.proxyCommand || undefined,
-      iap: options.iap ?? false,
-      knownHosts: options.knownHosts ? await loadKnownHosts(expandHome(options.knownHosts, env)) : undefined,
-    },
+    connection: { sshUser, sshPort, jumpHost, proxyCommand, iap },
+    knownHosts: options.knownHosts ? await loadKnownHosts(expandHome(options.knownHosts, env)) : undefined,
     identity: await loadIdentity(options.privateKey, env).catch((error: unknown) => {
       // A file that was named and is no key is a slip, which is quicker to mend than a run is.
       if (options.privateKey && hasCode(error, 'PRIVATE_KEY_INVALID')) throw error;

@@ -10,14 +10,14 @@ import type { Survey } from './survey.js';
 /** Asks the doctor about a node that SSH could not reach. */
 export function unreachableExplainer(
   { snapshot, project }: Survey,
-  { identity, ssh }: Pick<Settings, 'identity' | 'ssh'>,
+  { identity, connection }: Pick<Settings, 'identity' | 'connection'>,
   { compute, signal }: Run,
 ): NodeStage['explain'] {
   const gather = async (): Promise<SshFacts> =>
     assembleFacts(
       snapshot,
       { project, firewalls: await optionalRead(readFirewalls(compute, signal), signal), consolesOf: () => [] },
-      { ...ssh, sshPort: ssh.port, ourKeys: publicKeysOf(identity), privateKeyFile: undefined },
+      { ...connection, ourKeys: publicKeysOf(identity), privateKeyFile: undefined },
     );
   let gathering: Promise<SshFacts | undefined> | undefined;
   return async (node, serial) => {

@@ -1,5 +1,5 @@
 import { Option } from 'commander';
-import type { ConnectionOptions } from '../access/proxy-command.js';
+import type { ConnectionOptions } from '../access/connection-options.js';
 import { diagnoseCluster } from '../doctor/diagnose.js';
 import { jsonChunks } from '../model/json-writer.js';
 import { formatDiagnosis } from '../report/diagnosis.js';

@@ -1,5 +1,5 @@
 import { Option } from 'commander';
-import type { ConnectionOptions } from '../access/proxy-command.js';
+import type { ConnectionOptions } from '../access/connection-options.js';
 import { formatSshConfig } from '../access/ssh-config.js';
 import { listSshHosts, type SshHosts } from '../access/ssh-hosts.js';
 import { jsonChunks } from '../model/json-writer.js';

@@ -2,7 +2,7 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { constants } from 'node:os';
 import { withOpenSshLogin } from '../access/openssh-login.js';
-import type { ConnectionOptions } from '../access/proxy-command.js';
+import type { ConnectionOptions } from '../access/connection-options.js';
 import { DumpError, messageOf } from '../support/errors.js';
 import { CLUSTER_FLAGS, dumpOptionsFrom, type ClusterFlags } from './cluster-flags.js';
 import type { Command } from './command.js';

@@ -1,6 +1,6 @@
 import { readOurKeys, type KeyOptions } from '../access/our-keys.js';
 import { readProjectMetadata } from '../access/project-metadata.js';
-import { checkConnectionOptions, type ConnectionOptions } from '../access/proxy-command.js';
+import { checkConnectionOptions, type ConnectionOptions } from '../access/connection-options.js';
 import { takeSnapshot, toleranceOf } from '../dump/take-snapshot.js';
 import type { Cluster, Missing } from '../model/cluster.js';
 import { toMissing } from '../model/gap.js';

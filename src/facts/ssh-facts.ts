@@ -1,7 +1,9 @@
 // What the rules about SSH are given.
 import { keysOnNode, readSshSettings, type NodeKeys } from '../access/agent-keys.js';
 import type { ProjectMetadata } from '../access/project-metadata.js';
-import type { ConnectionOptions } from '../access/proxy-command.js';
+import type { ConnectionOptions } from '../access/connection-options.js';
+import { routePlanner, type Route } from '../access/routes.js';
+import { ownNamesOf } from '../access/traffic-origin.js';
 import type { Snapshot } from '../dump/snapshot.js';
 import type { Compute } from '../gce/compute.js';
 import type { Cluster } from '../model/cluster.js';
@@ -12,7 +14,6 @@ import { distinct, groupBy } from '../support/collections.js';
 import { inBackground } from '../support/deadline.js';
 import { expectedFailure, type DumpError } from '../support/errors.js';
 import { compareText } from '../support/text.js';
-import { ownNamesOf, routePlanner, type Route } from '../access/open-routes.js';
 
 export interface SshFacts {
   cluster: Cluster;
@@ -27,7 +28,6 @@ export interface SshFacts {
   /** The keys to look for, as base64 blobs. */
   ourKeys: string[];
   privateKeyFile: string | undefined;
-  port: number;
   /** The user who is to be tried first, if one was given. */
   sshUser: string | undefined;
   routeTo: (machine: Machine) => Route;
@@ -48,13 +48,13 @@ export function assembleFacts(
   { project, firewalls, consolesOf }: Reads,
   approach: Approach,
 ): SshFacts {
-  const { ourKeys, privateKeyFile, sshUser, sshPort: port = 22 } = approach;
+  const { ourKeys, privateKeyFile, sshUser } = approach;
   const projectKeys = readSshSettings(project.metadata, 'project');
   return {
-    ...{ cluster, machines, uncreated, firewalls, consolesOf, ourKeys, privateKeyFile, sshUser, port },
+    ...{ cluster, machines, uncreated, firewalls, consolesOf, ourKeys, privateKeyFile, sshUser },
     keysOn: ({ instance }) => keysOnNode(instance, projectKeys),
     projectError: project.error,
-    routeTo: routePlanner(machines, firewalls, approach),
+    routeTo: routePlanner(machines, approach),
     ownNames: ownNamesOf(machines),
   };
 }

@@ -84,7 +84,7 @@ test('a bastion that forbids forwarding is passed over', async (t) => {
   });
   await succeeds(collect(['--role=apiserver']));
   assert.equal(nodes()[0].route, 'direct');
-  const { stderr } = await collect(['--role=apiserver', '--ssh-port=1', `--jump-host=127.10.0.6:${port}`]);
+  const { stderr } = await collect(['--role=apiserver', '--ssh-port=1', `--jump-host=127.10.0.3:${port}`]);
   assert.match(stderr, /forbids TCP forwarding/);
 });
 

@@ -6,16 +6,19 @@ import { DumpError } from '../../support/errors.js';
 import { abbreviate, printable } from '../../support/text.js';
 import { failed, forEachMachine, ok, unknown } from './check.js';
 import { DEFAULT_PRIORITY, openingsOf, priorityOf, type Openings } from '../../access/firewalls.js';
-import { isOpen, type Route } from '../../access/open-routes.js';
+import { isOpen, originOf, type Origin } from '../../access/traffic-origin.js';
 
 const MOST_SOURCES = 12;
 
-export const firewall = forEachMachine('firewall', (machine, { firewalls, port, cluster, routeTo, ownNames }) => {
+export const firewall = forEachMachine('firewall', (machine, { firewalls, cluster, routeTo, ownNames }) => {
   if (firewalls instanceof DumpError) return unknown('The firewall rules', firewalls, cluster);
   const route = routeTo(machine);
+  const { port } = route;
+  const origin = originOf(route, machine, firewalls);
   const openings = openingsOf(machine.instance, firewalls, port);
-  const { from, range } = originOf(route);
-  if (isOpen(route, openings, ownNames)) return ok(printable(`Port ${port} is open to ${from}. ${describe(openings)}`));
+  const { from, range } = describeOrigin(origin);
+  if (isOpen(origin, openings, ownNames))
+    return ok(printable(`Port ${port} is open to ${from}. ${describe(openings)}`));
 
   const network = machine.instance.networkInterfaces?.[0]?.network ?? '';
   const owner = projectOf(network) ?? cluster.project;
@@ -26,7 +29,7 @@ export const firewall = forEachMachine('firewall', (machine, { firewalls, port, 
     return { status: 'unknown', reason, remedy: [`gcloud compute firewall-rules list --project=${word(owner)}`] };
   }
   const priority = Math.max(0, Math.min(DEFAULT_PRIORITY, ...openings.denies.map((rule) => priorityOf(rule) - 1)));
-  const rule = `${lastPart(network).slice(0, 42)}-allow-${port}-${route.kind}`;
+  const rule = `${lastPart(network).slice(0, 42)}-allow-${port}-${origin.kind}`;
   return failed(printable(`Port ${port} is shut to ${from}. ${describe(openings)} Firewall policies were not read.`), [
     ...(isOpen({ kind: 'iap' }, openings, ownNames) ? ['# IAP is let in, so --iap needs no new rule.'] : []),
     '# This opens the route:',
@@ -35,18 +38,18 @@ export const firewall = forEachMachine('firewall', (machine, { firewalls, port, 
 });
 
 /** `range` is a word of shell. */
-function originOf(route: Route): { from: string; range: string } {
+function describeOrigin(origin: Origin): { from: string; range: string } {
   const range = '"${RANGE:?set it to the range that you connect from}"';
-  switch (route.kind) {
+  switch (origin.kind) {
     case 'iap':
       return { from: `IAP (${IAP_RANGE})`, range: IAP_RANGE };
     case 'jump':
       return {
-        from: `the jump host ${route.through.map(({ name }) => name).join(' or ')}`,
-        range: word(route.through[0]?.privateAddress ?? ''),
+        from: `the jump host ${origin.through.map(({ name }) => name).join(' or ')}`,
+        range: word(origin.through[0]?.privateAddress ?? ''),
       };
     default:
-      return { from: route.kind === 'public' ? 'the Internet' : 'hosts outside the cluster', range };
+      return { from: origin.kind === 'public' ? 'the Internet' : 'hosts outside the cluster', range };
   }
 }
 

@@ -1,9 +1,10 @@
+import { originOf } from '../../access/traffic-origin.js';
 import { word } from '../../model/remedies.js';
 import { forEachMachine, ok, warning } from './check.js';
 
-export const noRoute = forEachMachine('no-route', (machine, { routeTo, cluster }) => {
+export const noRoute = forEachMachine('no-route', (machine, { routeTo, firewalls, cluster }) => {
   if (!machine.running) return undefined;
-  const { kind } = routeTo(machine);
+  const { kind } = originOf(routeTo(machine), machine, firewalls);
   if (kind === 'iap') return ok('IAP needs no public address.');
   if (kind !== 'inside') return ok('There is a public address, or a host to jump through.');
   const flags = `--name=${word(cluster.name)} --project=${word(cluster.project)} --region=${word(cluster.region)}`;
