@@ -22,7 +22,7 @@ interface MetadataKeys {
   blocksProjectKeys: boolean;
 }
 
-/** What holds on one instance. */
+/** The effective settings on one instance. */
 export interface NodeKeys {
   /** The instance's, then the project's. */
   keys: RegisteredKey[];
@@ -60,7 +60,7 @@ export function keysOnNode(instance: Instance | undefined, project: MetadataKeys
   };
 }
 
-/** Ubuntu's cloud-init gives these keys to `ubuntu` at the first boot, and takes no notice of OS Login. */
+/** Ubuntu's cloud-init gives these keys to `ubuntu` at the first boot, and ignores OS Login. */
 export function cloudInitKeys({ keys, isUbuntu }: NodeKeys): RegisteredKey[] {
   return isUbuntu ? keys.filter(({ user, state }) => state === 'active' && ['ubuntu', 'cloudinit'].includes(user)) : [];
 }

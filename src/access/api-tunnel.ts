@@ -16,7 +16,7 @@ import { wasCertificateRejected } from '../net/trust.js';
 /** The nodes' logs wait for this, since the API server names their folders. */
 const SEARCH_MS = 15_000;
 const FORWARD_MS = 3000;
-const MOST_CONTROL_PLANE = 3;
+const MAX_CONTROL_PLANE = 3;
 /** Where kops' API server listens on its own machine. It answers here even if its load balancer is broken. */
 const LOCAL_API = { host: '127.0.0.1', port: 443 };
 
@@ -28,20 +28,20 @@ export interface Address {
 export interface Host {
   name: string;
   runsApi: boolean;
-  /** Each call gives a connection that is the caller's to end. */
+  /** Each call opens a new connection, which the caller must end. */
   connect: () => Promise<Client>;
 }
 
-export interface Way extends Address {
+export interface TunnelTarget extends Address {
   through: string;
 }
 
 /** The control plane, and one other machine in case SSH is down there. */
-export function likelyHosts<Node extends ClusterNode>(nodes: readonly Node[]): Node[] {
+export function candidateHosts<Node extends ClusterNode>(nodes: readonly Node[]): Node[] {
   const running = nodes.filter((node) => node.running);
   const others = running.filter(({ roles }) => !isControlPlane(roles));
   return distinct([
-    ...running.filter(({ roles }) => isControlPlane(roles)).slice(0, MOST_CONTROL_PLANE),
+    ...running.filter(({ roles }) => isControlPlane(roles)).slice(0, MAX_CONTROL_PLANE),
     others.find(({ roles }) => roles.includes('bastion')) ?? others[0],
   ]);
 }
@@ -50,14 +50,14 @@ export function likelyHosts<Node extends ClusterNode>(nodes: readonly Node[]): N
 export async function tunnelToApi(
   server: Address,
   hosts: Host[],
-  { signal, onWay }: { signal: AbortSignal; onWay: (way: Way) => void },
+  { signal, onConnected }: { signal: AbortSignal; onConnected: (target: TunnelTarget) => void },
 ): Promise<Dial> {
-  let current: Promise<{ client: Client; way: Way }> | undefined;
+  let current: Promise<{ client: Client; target: TunnelTarget }> | undefined;
   const open = (): NonNullable<typeof current> =>
-    (current ??= findWay(server, hosts, signal).then(
+    (current ??= findTunnel(server, hosts, signal).then(
       (found) => {
         found.client.once('close', () => (current = undefined));
-        onWay(found.way);
+        onConnected(found.target);
         return found;
       },
       (error: unknown) => {
@@ -67,12 +67,16 @@ export async function tunnelToApi(
     ));
   await open();
   return async () => {
-    const { client, way } = await open();
-    return forwardedSocket(client, way.host, way.port, signal);
+    const { client, target } = await open();
+    return forwardedSocket(client, target.host, target.port, signal);
   };
 }
 
-function findWay(server: Address, hosts: Host[], parent: AbortSignal): Promise<{ client: Client; way: Way }> {
+function findTunnel(
+  server: Address,
+  hosts: Host[],
+  parent: AbortSignal,
+): Promise<{ client: Client; target: TunnelTarget }> {
   const reason = (): Error => new Error(`no machine led to it within ${formatDuration(SEARCH_MS)}`);
   return bounded({ signal: parent, deadline: { ms: SEARCH_MS, reason } }, async (signal) => {
     let winner: Client | undefined;
@@ -80,8 +84,8 @@ function findWay(server: Address, hosts: Host[], parent: AbortSignal): Promise<{
       const { name, runsApi } = host;
       const client = await host.connect();
       try {
-        const address = await firstOpen(client, runsApi ? [server, LOCAL_API] : [server], signal);
-        if ((winner ??= client) === client) return { client, way: { ...address, through: name } };
+        const address = await firstReachable(client, runsApi ? [server, LOCAL_API] : [server], signal);
+        if ((winner ??= client) === client) return { client, target: { ...address, through: name } };
         throw new Error('another was quicker');
       } catch (error) {
         client.end();
@@ -96,12 +100,12 @@ function findWay(server: Address, hosts: Host[], parent: AbortSignal): Promise<{
 }
 
 /** All are tried at once, and the earliest in the list wins. */
-async function firstOpen(client: Client, addresses: Address[], parent: AbortSignal): Promise<Address> {
+async function firstReachable(client: Client, addresses: Address[], parent: AbortSignal): Promise<Address> {
   const deadline = { ms: FORWARD_MS, reason: () => new Error(`no answer within ${formatDuration(FORWARD_MS)}`) };
   const probes = addresses.map((address) =>
     inBackground(
       withScope({ signal: parent, deadline }, async (signal) => {
-        await shakeHands(await forwardedSocket(client, address.host, address.port, signal), signal);
+        await probeTls(await forwardedSocket(client, address.host, address.port, signal), signal);
         return address;
       }),
     ),
@@ -109,8 +113,8 @@ async function firstOpen(client: Client, addresses: Address[], parent: AbortSign
   return probes.reduce((earlier, next) => earlier.catch(() => next));
 }
 
-/** A balancer with no backend may take a connection and then drop it. The certificate is for the real requests to judge. */
-async function shakeHands(socket: Duplex, signal: AbortSignal): Promise<void> {
+/** A balancer with no backend may take a connection and then drop it. The real requests verify the certificate. */
+async function probeTls(socket: Duplex, signal: AbortSignal): Promise<void> {
   const secure = connect({ socket });
   try {
     await abortable(once(secure, 'secureConnect'), signal);

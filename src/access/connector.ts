@@ -15,7 +15,7 @@ import { iapSocket } from './iap.js';
 import type { Credentials, LoginPlan } from './login-plan.js';
 import { expandProxyCommand } from './proxy-command.js';
 import type { JumpHost } from './routes.js';
-import { MOST_USERS, UserMemory } from './user-memory.js';
+import { MAX_USERS, UserCache } from './user-cache.js';
 
 const USE_ANOTHER_ROUTE = ', which a jump host must allow. Use another, or --iap or --proxy-command';
 const MAX_JUMP_TIMEOUT_MS = 15_000;
@@ -38,7 +38,7 @@ export class Connector {
   readonly #options: ConnectorOptions;
   /** By address. A failed login stays cached, so that later nodes skip that host at once. */
   readonly #jumpConnections = new Map<string, Promise<Client>>();
-  readonly #users = new UserMemory();
+  readonly #users = new UserCache();
 
   constructor(options: ConnectorOptions) {
     this.#options = options;
@@ -53,7 +53,7 @@ export class Connector {
       {
         dial: (user) => this.#openSocket(plan, user, report, signal),
         users: this.#users.candidates(group, users, signal),
-        greetingMs: BANNER_TIMEOUT_MS[route.kind === 'proxy-command' ? 'proxied' : 'direct'],
+        bannerTimeoutMs: BANNER_TIMEOUT_MS[route.kind === 'proxy-command' ? 'proxied' : 'direct'],
         identity,
         registeredKeys,
         trustedKeys: knownHosts?.(distinct([node.instanceName, route.address]), route.port),
@@ -71,8 +71,8 @@ export class Connector {
   async connectToJumpHost({ node, address, port }: JumpHost, { users, registeredKeys }: Credentials): Promise<Client> {
     const { identity, knownHosts, run } = this.#options;
     const login: Omit<Login, 'dial'> = {
-      users: users.slice(0, MOST_USERS),
-      greetingMs: BANNER_TIMEOUT_MS.direct,
+      users: users.slice(0, MAX_USERS),
+      bannerTimeoutMs: BANNER_TIMEOUT_MS.direct,
       identity,
       registeredKeys,
       trustedKeys: knownHosts?.(distinct([node?.instanceName, address]), port),

@@ -1,4 +1,4 @@
-// Whom VPC firewall rules let reach a port.
+// Works out which sources the VPC firewall rules allow to reach a port.
 import type { Firewall, Instance } from '../model/compute.js';
 import { linkPath } from '../model/links.js';
 import { covers, isIpv4, parseRanges, subtract, type Range } from './ip-ranges.js';
@@ -14,19 +14,19 @@ export interface Source {
   text: string;
   /** The rule's name. */
   rule: string;
-  /** For a range, what the denies that outrank the rule leave of it. */
+  /** For a range, the part that no higher-priority deny rule covers. */
   ranges?: Range[];
-  /** The denies that outrank the rule. */
+  /** The deny rules that take priority over this one. */
   denies: Firewall[];
 }
 
-export interface Openings {
+export interface PortAccess {
   sources: Source[];
   denies: Firewall[];
 }
 
 /** Every route ends at the first interface. */
-export function openingsOf(instance: Instance, all: Firewall[], port: number): Openings {
+export function portAccessOf(instance: Instance, all: Firewall[], port: number): PortAccess {
   const [nic = {}] = instance.networkInterfaces ?? [];
   const rules = all.filter((rule) => appliesTo(rule, instance, nic));
   const denies = rules.filter(({ denied }) => hasPort(denied, port));
@@ -52,19 +52,19 @@ export function openingsOf(instance: Instance, all: Firewall[], port: number): O
   return { sources: rules.filter(({ allowed }) => hasPort(allowed, port)).flatMap(sourcesOf), denies };
 }
 
-/** Whether another machine, by its private address, is let in. */
-export function admits({ sources }: Openings, peer: Instance): boolean {
+/** Whether another machine, by its private address, is allowed in. */
+export function allowsPeer({ sources }: PortAccess, peer: Instance): boolean {
   const address = parseRanges([peer.networkInterfaces?.[0]?.networkIP]);
-  const names = namesOf(peer);
-  const shutsOut = (deny: Firewall): boolean =>
+  const names = identitiesOf(peer);
+  const blocks = (deny: Firewall): boolean =>
     covers(parseRanges(sourceRanges(deny)), address) || sourceNames(deny).some((name) => names.includes(name));
   return sources.some(
-    ({ text, ranges, denies }) => (ranges ? covers(ranges, address) : names.includes(text)) && !denies.some(shutsOut),
+    ({ text, ranges, denies }) => (ranges ? covers(ranges, address) : names.includes(text)) && !denies.some(blocks),
   );
 }
 
 /** Its tags and its service accounts. */
-export function namesOf({ tags, serviceAccounts = [] }: Instance): string[] {
+export function identitiesOf({ tags, serviceAccounts = [] }: Instance): string[] {
   return [...(tags?.items ?? []), ...serviceAccounts.flatMap(({ email }) => email ?? [])];
 }
 
@@ -76,7 +76,7 @@ function appliesTo(
   const { targetTags = [], targetServiceAccounts = [], destinationRanges = [] } = rule;
   if (rule.disabled || rule.direction === 'EGRESS' || linkPath(rule.network) !== linkPath(network)) return false;
   const targets = [...targetTags, ...targetServiceAccounts];
-  const isTarget = targets.length === 0 || namesOf(instance).some((name) => targets.includes(name));
+  const isTarget = targets.length === 0 || identitiesOf(instance).some((name) => targets.includes(name));
   if (!isTarget || destinationRanges.length === 0) return isTarget;
   const addresses = parseRanges([networkIP, ipv6Address, ...accessConfigs.map(({ natIP }) => natIP)]);
   return addresses.some((address) => covers(parseRanges(destinationRanges), [address]));

@@ -20,7 +20,7 @@ import { zonedName } from './routes.js';
 import { formatBlock, formatSshConfig, quotePath } from './ssh-config.js';
 import { readHosts, warnOfOsLogin, type SshHostsOptions } from './ssh-hosts.js';
 
-/** Gives `use` the arguments for `ssh`, up to and including the host. They hold until it ends. */
+/** Gives `use` the arguments for `ssh`, up to and including the host. They are valid until it returns. */
 export async function withOpenSshLogin<T>(
   node: string,
   options: SshHostsOptions,
@@ -55,13 +55,13 @@ export async function withOpenSshLogin<T>(
           IdentitiesOnly: options.privateKey || registered.length > 0 ? 'yes' : undefined,
         }),
         formatBlock(ownHosts, {
-          // Clusters share their private addresses, so a shared connection could lead to another's machine.
+          // Clusters share their private addresses, so a shared connection could lead to another cluster's machine.
           ControlPath: 'none',
           // The keys that the user's config names would go first, if the agent holds them.
           IdentityAgent: options.privateKey && authAs?.('').type === 'publickey' ? 'none' : undefined,
         }),
         formatBlock('*', {
-          // The first value of each setting holds, so the user's own config has its say on what follows.
+          // OpenSSH uses the first value of each setting, so the user's own config overrides the settings below.
           Include: ['~/.ssh/config', '/etc/ssh/ssh_config'],
           StrictHostKeyChecking: 'accept-new',
           ConnectTimeout: 30,
@@ -90,7 +90,7 @@ function chooseMachine(wanted: string, machines: Machine[]): Machine {
   if (!machine || !isPlainWord(machine.name))
     throw refuse(`The cluster has no machine ${wanted}.`, `There are: ${names || 'none'}.`);
   if (other) throw refuse(`${wanted} is in more than one zone.`, `Choose ${named.map(zonedName).join(' or ')}.`);
-  // Its address may be another's by now.
+  // Its address may belong to another machine by now.
   if (!machine.running) throw refuse(`${wanted} is not running.`, 'Run `kops-gce-dump doctor` to see why.');
   return machine;
 }
@@ -114,7 +114,7 @@ async function listenForTunnel(machine: Machine, sshPort: number, run: Run): Pro
       hint: 'Run `kops-gce-dump doctor --iap` to check the firewall.',
     });
   });
-  // The pipeline ends the tunnel with an error of Node's when ssh hangs up, which is no fault.
+  // The pipeline ends the tunnel with an error of Node's when ssh hangs up, which is expected.
   tunnel.on(
     'error',
     (error) => error instanceof RequestFailure && run.emit({ type: 'warning', message: error.message }),

@@ -4,7 +4,7 @@ import type { Environment } from '../support/environment.js';
 export interface KeyOptions {
   /** A `.pub` file, whose key is looked for in the metadata. */
   publicKeyFile?: string | undefined;
-  /** A private key's path, which serves the same end. It may have a passphrase, or be on a hardware token. */
+  /** A private key's path, for the same purpose. It may have a passphrase, or be on a hardware token. */
   privateKey?: string | undefined;
 }
 

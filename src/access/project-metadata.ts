@@ -9,7 +9,7 @@ export interface ProjectMetadata {
   error?: DumpError;
 }
 
-/** The project's SSH settings. The rest of its metadata is none of our business, and is not kept or recorded. */
+/** The project's SSH settings. The rest of its metadata is not kept or recorded. */
 export function readProjectMetadata(compute: Compute, signal: AbortSignal): Promise<ProjectMetadata> {
   return inBackground(
     compute.get({ kind: 'project' }, signal).then(

@@ -21,28 +21,28 @@ export function formatSshConfig(found: SshHosts, options: SshConfigOptions = {})
   const { cluster, hosts, missing, instanceIds } = found;
   const proxyCommand = options.iap ? GCLOUD_TUNNEL : options.proxyCommand;
   const identityFile = options.privateKey && quotePath(options.privateKey);
-  const namesakes = groupBy(hosts, ({ name }) => name);
+  const byName = groupBy(hosts, ({ name }) => name);
   const hostBlock = (host: NodeAccess): string => {
     const { name, address, users, jumpHosts, port = options.sshPort } = host;
     const [user = 'ubuntu'] = users;
-    const [first, second] = namesakes.get(name) ?? [];
+    const [first, second] = byName.get(name) ?? [];
     const names = [...(host === first ? [name] : []), ...(second ? [zonedName(host)] : [])];
     if (!names.every(isPlainWord) || !address)
       return comment(`${name} is left out: it has no usable ${address ? 'name' : 'address'}.`);
     const target = { ...host, user, project: cluster.project, port: port ?? DEFAULT_SSH_PORT };
     const id = instanceIds?.[zonedName(host)];
     // OpenSSH fills in its own tokens, but its %n would be a name with a zone.
-    const isOpenSshs = (token: string): boolean => token.startsWith('%') && !(second && token === '%n');
+    const isOpenSshToken = (token: string): boolean => token.startsWith('%') && !(second && token === '%n');
     return formatBlock(names.join(' '), {
       HostName: address,
       User: user,
       Port: port,
-      // An address and a name pass to the next machine, and an id does not. gcloud files host keys the same way.
+      // A replacement machine reuses the address and the name, but not the id. gcloud files host keys the same way.
       HostKeyAlias: id && isPlainWord(id) ? `compute.${id}` : undefined,
       IdentityFile: identityFile,
       IdentitiesOnly: identityFile && 'yes',
       ProxyJump: proxyCommand ? undefined : jumpHosts[0],
-      ProxyCommand: proxyCommand && expandProxyCommand(proxyCommand, target, isOpenSshs),
+      ProxyCommand: proxyCommand && expandProxyCommand(proxyCommand, target, isOpenSshToken),
     });
   };
   const header = [

@@ -3,7 +3,7 @@ import { IAP_RANGE } from '../gce/iap/refusals.js';
 import type { Firewall } from '../model/compute.js';
 import { isMachine, type Machine } from '../model/node.js';
 import { DumpError } from '../support/errors.js';
-import { admits, namesOf, openingsOf, type Openings, type Source } from './firewalls.js';
+import { allowsPeer, identitiesOf, portAccessOf, type PortAccess, type Source } from './firewalls.js';
 import { covers, parseRanges, subtract } from './ip-ranges.js';
 import type { JumpHost, Route } from './routes.js';
 
@@ -15,7 +15,7 @@ const NON_INTERNET_RANGES = parseRanges(['10.0.0.0/8', '172.16.0.0/12', '192.168
 export type Origin =
   | { kind: 'public' | 'iap' }
   | { kind: 'jump'; through: Machine[] }
-  /** The user chose the way, and its source address is unknown: a proxy command, an outside jump host or a VPN. */
+  /** The user chose the route, and its source address is unknown: a proxy command, an outside jump host or a VPN. */
   | { kind: 'own' }
   /** There is only a private address, so the user must be inside the network. */
   | { kind: 'inside' };
@@ -40,8 +40,8 @@ export function originOf(route: Route, machine: Machine, firewalls: Firewall[] |
 }
 
 /** `ownNames` are the tags and service accounts of the cluster's machines, which kops' internal rules always allow. */
-export function isOpen(origin: Origin, openings: Openings, ownNames: ReadonlySet<string>): boolean {
-  const { sources } = openings;
+export function isOpen(origin: Origin, access: PortAccess, ownNames: ReadonlySet<string>): boolean {
+  const { sources } = access;
   switch (origin.kind) {
     case 'public':
       return sources.some(isOnTheInternet);
@@ -51,23 +51,23 @@ export function isOpen(origin: Origin, openings: Openings, ownNames: ReadonlySet
         parseRanges([IAP_RANGE]),
       );
     case 'jump':
-      return origin.through.some(({ instance }) => admits(openings, instance));
+      return origin.through.some(({ instance }) => allowsPeer(access, instance));
     case 'inside':
       return sources.some((source) => isOutsideCluster(source, ownNames));
     case 'own':
       // A proxy command may be a tunnel through IAP.
-      return isOpen({ kind: 'inside' }, openings, ownNames) || isOpen({ kind: 'iap' }, openings, ownNames);
+      return isOpen({ kind: 'inside' }, access, ownNames) || isOpen({ kind: 'iap' }, access, ownNames);
   }
 }
 
 export function ownNamesOf(machines: Machine[]): Set<string> {
-  return new Set(machines.flatMap(({ instance }) => namesOf(instance)));
+  return new Set(machines.flatMap(({ instance }) => identitiesOf(instance)));
 }
 
 function mayBeReachable({ node, port }: JumpHost, firewalls: Firewall[] | DumpError): boolean {
   // A Shared VPC's rules are in another project, so its list is empty.
   if (firewalls instanceof DumpError || firewalls.length === 0 || !node?.instance) return true;
-  return openingsOf(node.instance, firewalls, port).sources.some(isOnTheInternet);
+  return portAccessOf(node.instance, firewalls, port).sources.some(isOnTheInternet);
 }
 
 /** kops also allows the cluster's own pods, by their range. */

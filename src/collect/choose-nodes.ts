@@ -6,7 +6,7 @@ import { DumpError } from '../support/errors.js';
 import { abbreviate, compareText } from '../support/text.js';
 import type { CollectOptions } from './options.js';
 
-/** In the order of their turns. */
+/** In the order of collection. */
 const RANKS = ['control plane', 'unregistered', 'not ready', 'ready'] as const;
 
 export type Filters = Pick<CollectOptions, 'nodes' | 'instanceGroups' | 'roles'>;

@@ -9,8 +9,8 @@ import type { Run } from '../run/run.js';
 import { sleep, withScope } from '../support/deadline.js';
 import { messageOf } from '../support/errors.js';
 
-/** A collection is seldom quicker than this. If it is, as when every machine is down, these reads are all that it has. */
-const LEAST_TIME_MS = 3000;
+/** These reads get at least this long. When every machine is down, the collection ends at once and they are the only evidence. */
+const MIN_TIME_MS = 3000;
 
 /** Saves the recording now, in case the run is killed, and again with whatever more is read before `collection` ends. */
 export async function saveCloudFile(
@@ -30,7 +30,7 @@ export async function saveCloudFile(
       sampleConsoles(snapshot.machines, compute, signal),
       readCloudFacts(snapshot, { compute, signal }),
     ]);
-    return Promise.race([reads, Promise.all([collection, sleep(LEAST_TIME_MS, signal)])]);
+    return Promise.race([reads, Promise.all([collection, sleep(MIN_TIME_MS, signal)])]);
   }).catch(() => undefined);
   const error = save();
   if (error) emit({ type: 'warning', message: `Cannot save ${CLOUD_FILE}: ${messageOf(error)}` });

@@ -16,7 +16,7 @@ import { compareText } from '../support/text.js';
 import type { CollectEvent } from './options.js';
 import { saveSerialConsole } from './serial-console.js';
 import type { Limits } from './settings.js';
-import { nodeDeadline, visit } from './visit.js';
+import { nodeDeadline, withNodeSession } from './node-session.js';
 
 export interface NodeStage {
   writer: FolderWriter;
@@ -35,8 +35,8 @@ export interface NodeStage {
 }
 
 /**
- * Collects from the nodes through a sliding pool. After an abort it starts no more, and
- * returns when the rest have tidied up. Gives the nodes that it could log in to.
+ * Collects from `concurrency` nodes at a time, and returns those that it could log in to. After an abort it starts
+ * no more, and waits for the running ones to stop.
  */
 export async function collectNodes(pending: [ClusterNode, NodeRecord][], stage: NodeStage): Promise<ClusterNode[]> {
   const { signal, emit } = stage;
@@ -47,7 +47,7 @@ export async function collectNodes(pending: [ClusterNode, NodeRecord][], stage: 
   showProgress();
   await Promise.all(
     pending.map(async ([node, record]) => {
-      // The slot is given up when SSH ends. A slow Compute API then holds up this node's record, and not the next node.
+      // The slot is released when SSH ends, so a slow Compute API delays this node's record but not the next node.
       const finish = await pool(() => (signal.aborted ? undefined : collectOverSsh(node, record, stage)));
       if (!finish) return;
       const ended = await finish();
@@ -61,7 +61,7 @@ export async function collectNodes(pending: [ClusterNode, NodeRecord][], stage: 
   return reached;
 }
 
-/** Returns the step that is left: to wait for the console and the doctor, and give the node's last record. */
+/** Returns a function that waits for the serial console and the doctor, and builds the node's final record. */
 async function collectOverSsh(
   node: ClusterNode,
   planned: NodeRecord,
@@ -88,12 +88,12 @@ async function collectOverSsh(
       : undefined;
   let loggedIn = true;
   try {
-    // The address of a stopped machine may be another's by now.
+    // The address of a stopped machine may belong to another machine by now.
     if (!node.running) throw new Error('the machine is not running');
     const connect = (scoped: AbortSignal): Promise<Client> =>
       stage.connect(node, (facts) => (connection = { ...connection, ...facts }), scoped);
     const wanted = { sinceMs: limits.sinceMs, sizes: writer.pipeline, calico };
-    await visit({ connect, save, timeoutMs: ms, signal }, (job) =>
+    await withNodeSession({ connect, save, timeoutMs: ms, signal }, (job) =>
       saveNodeFiles({ ...job, ...wanted, onFile, onError }),
     );
   } catch (error) {

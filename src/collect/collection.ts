@@ -15,9 +15,9 @@ import { addLogsFromDisk } from './kubernetes/from-disk.js';
 import { collectKubernetes, emptyKubernetesRecord, type KubernetesResult } from './kubernetes/stage.js';
 import type { CollectOptions } from './options.js';
 import { planNodes, type NodePlan } from './plan-nodes.js';
-import { Reach } from './reach.js';
+import { ClusterSsh } from './cluster-ssh.js';
 import { resolveSettings, type Settings } from './settings.js';
-import { readCloud, surveyCluster, type Survey } from './survey.js';
+import { readCloud, findNodes, type FoundNodes } from './find-nodes.js';
 import { unreachableExplainer } from './unreachable.js';
 
 interface CollectionHooks {
@@ -25,7 +25,7 @@ interface CollectionHooks {
   onWriter?: (writer: FolderWriter) => void;
   /** Awaited before any node is dialled. Not called when a plain dump would have failed. */
   onSnapshot: (snapshot: Snapshot) => Promise<void>;
-  /** Called however the collection ends, once it has begun. The folder is still held. */
+  /** Called however the collection ends, once it has begun. The folder is still locked. */
   onEnd?: (manifest: Manifest, writer: FolderWriter) => Promise<void> | void;
 }
 
@@ -41,18 +41,18 @@ export async function runCollection(options: CollectOptions, hooks: CollectionHo
     const { requestTimeoutMs } = options;
     if (identity instanceof DumpError)
       run.emit({ type: 'warning', message: `Only what needs no SSH will be saved. ${identity.message}` });
-    const reach = new Reach(settings, run);
+    const ssh = new ClusterSsh(settings, run);
     const reads = cloud && readCloud(run, cloud.tolerance);
     const kube = inBackground(
-      KubeClient.open(cluster.name, { env, signal, requestTimeoutMs, detour: reach.detour(reads) }),
+      KubeClient.open(cluster.name, { env, signal, requestTimeoutMs, detour: ssh.detour(reads) }),
     );
-    const survey = await surveyCluster(run, { kube, cloud: reads, onSnapshot: hooks.onSnapshot });
-    const planLogin = reach.planner(inKopsOrder(survey.nodes), survey.project);
-    const plan = planNodes(survey, settings, (node) => planLogin(node).route);
+    const found = await findNodes(run, { kube, cloud: reads, onSnapshot: hooks.onSnapshot });
+    const planLogin = ssh.planner(inKopsOrder(found.nodes), found.project);
+    const plan = planNodes(found, settings, (node) => planLogin(node).route);
     const earlier = await earlierManifest(settings.dir, run);
     const first = {
-      ...firstManifest(startedAt, survey, plan, settings),
-      ...(reach.apiServer && { apiServer: reach.apiServer }),
+      ...firstManifest(startedAt, found, plan, settings),
+      ...(ssh.apiServer && { apiServer: ssh.apiServer }),
     };
     const file = new ManifestFile(writer, first, earlier);
 
@@ -61,30 +61,30 @@ export async function runCollection(options: CollectOptions, hooks: CollectionHo
         type: 'warning',
         message: 'What an earlier run left in the folder is not redacted. `bundle` makes a copy that is.',
       });
-    // An earlier analysis does not speak of what is about to be collected.
+    // An earlier analysis would be stale.
     if (earlier) for (const name of Object.values(ANALYSIS_FILES)) writer.remove(name);
 
     hooks.onWriter?.(writer);
     const collecting = collectAll(plan, kubernetes && collectKubernetes(kube, { writer, limits, ...kubernetes }, run), {
       ...{ writer, limits, concurrency, signal, calico: cluster.calico },
-      connect: (node, note, scoped) => reach.connect(planLogin(node), note, scoped),
+      connect: (node, note, scoped) => ssh.connect(planLogin(node), note, scoped),
       compute: cloud?.readsConsoles ? run.compute : undefined,
-      explain: unreachableExplainer(survey, settings, run),
+      explain: unreachableExplainer(found, settings, run),
       emit: run.guard(options.onEvent),
       onRecord: (record) => file.update(record),
     });
     // Once a cluster is gone, the recording of an earlier run is all that is left of it.
-    const keepsEarlierCloud = survey.snapshot.machines.length === 0 && earlier?.nodes.length && writer.has(CLOUD_FILE);
+    const keepsEarlierCloud = found.snapshot.machines.length === 0 && earlier?.nodes.length && writer.has(CLOUD_FILE);
     const [objects] = await Promise.all([
       collecting,
-      cloud && !keepsEarlierCloud && saveCloudFile(survey.snapshot, run, writer, collecting),
+      cloud && !keepsEarlierCloud && saveCloudFile(found.snapshot, run, writer, collecting),
     ]);
 
     const manifest = file.finish({ status: signal.aborted ? 'interrupted' : 'finished', kubernetes: objects });
     await hooks.onEnd?.(manifest, writer);
     signal.throwIfAborted();
     if (writer.ranOutOfSpace) throw diskFull(settings.dir);
-    if (survey.fatal) throw survey.fatal;
+    if (found.fatal) throw found.fatal;
     if (identity instanceof DumpError) throw identity;
     return manifest;
   }).finally(() => writer.close());
@@ -102,7 +102,7 @@ async function collectAll(
 
 function firstManifest(
   startedAt: string,
-  { snapshot, gaps }: Survey,
+  { snapshot, gaps }: FoundNodes,
   plan: NodePlan,
   { kubernetes }: Pick<Settings, 'kubernetes'>,
 ): Manifest {
@@ -122,7 +122,7 @@ function firstManifest(
   };
 }
 
-/** What a former run on the same cluster left in the folder. */
+/** What an earlier run on the same cluster left in the folder. */
 async function earlierManifest(dir: string, { cluster, emit }: Run): Promise<Manifest | undefined> {
   try {
     const earlier = await readManifest(dir);

@@ -21,7 +21,7 @@ export type CollectEvent =
   | { type: 'node-finished'; node: string; record: NodeRecord };
 
 export interface CollectOptions extends Omit<DumpOptions, 'onEvent'>, ConnectionOptions {
-  /** The folder to collect into. It is made if need be, and what an earlier run left in it is kept. */
+  /** The folder to collect into. It is created if needed, and what an earlier run left in it is kept. */
   dir: string;
   /** A path. @default `KUBE_SSH_KEY_PATH`, else the usual keys in `~/.ssh` and those in ssh-agent */
   privateKey?: string | undefined;
@@ -37,7 +37,7 @@ export interface CollectOptions extends Omit<DumpOptions, 'onEvent'>, Connection
   maxNodes?: number | undefined;
   /** How many nodes are worked on at once. @default 64, or 16 through a proxy command */
   concurrency?: number | undefined;
-  /** The time for one node, from the start of its turn, and for one pod log. @default 60_000 */
+  /** The time for one node, from when its collection starts, and for one pod log. @default 60_000 */
   nodeTimeoutMs?: number | undefined;
   /** Only this much of the past, from journals and pod logs. @default all */
   sinceMs?: number | undefined;

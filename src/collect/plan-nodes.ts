@@ -5,17 +5,17 @@ import type { NodeRecord } from '../model/manifest.js';
 import type { ClusterNode } from '../model/node.js';
 import { capNodes, filterNodes, inKopsOrder } from './choose-nodes.js';
 import type { Settings } from './settings.js';
-import type { Survey } from './survey.js';
+import type { FoundNodes } from './find-nodes.js';
 
 export interface NodePlan {
-  /** Each node that passes the filters, in the order of their turns, with its first record. */
+  /** Each node that passes the filters, in the order of collection, with its first record. */
   records: Map<ClusterNode, NodeRecord>;
   unmatched: Gap[];
 }
 
 /** Decides which nodes are collected, and into which folder. */
 export function planNodes(
-  { nodes, hasNodeList, snapshot }: Survey,
+  { nodes, hasNodeList, snapshot }: FoundNodes,
   { filters, maxNodes }: Pick<Settings, 'filters' | 'maxNodes'>,
   routeTo: (node: ClusterNode) => Route,
 ): NodePlan {

@@ -19,7 +19,7 @@ export interface Settings {
   limits: Limits;
   connection: ConnectionOptions;
   knownHosts: KnownHosts | undefined;
-  /** The error if there is no key. All that needs none is then still saved. */
+  /** An error if there is no key. Everything that needs no SSH is then still saved. */
   identity: Identity | DumpError;
   /** `undefined` if no Compute call is to be made. */
   cloud: { tolerance: Tolerance; readsConsoles: boolean } | undefined;
@@ -40,7 +40,7 @@ export interface KubernetesSettings {
   format: DumpFormat;
 }
 
-/** Everything that can be found wrong with the options is found here, before any work starts. */
+/** Validates all the options before any work starts. */
 export async function resolveSettings(options: CollectOptions): Promise<Settings> {
   const { maxNodes = DEFAULTS.maxNodes, format = 'yaml' } = options;
   // Each proxy command is a process of its own.
@@ -64,7 +64,7 @@ export async function resolveSettings(options: CollectOptions): Promise<Settings
     connection: { sshUser, sshPort, jumpHost, proxyCommand, iap },
     knownHosts: options.knownHosts ? await loadKnownHosts(expandHome(options.knownHosts, env)) : undefined,
     identity: await loadIdentity(options.privateKey, env).catch((error: unknown) => {
-      // A file that was named and is no key is a slip, which is quicker to mend than a run is.
+      // A named file that is not a key is probably a typo, so fail before the run starts.
       if (options.privateKey && hasCode(error, 'PRIVATE_KEY_INVALID')) throw error;
       return expectedFailure(error);
     }),

@@ -5,11 +5,11 @@ import { optionalRead } from '../run/optional-reads.js';
 import type { Run } from '../run/run.js';
 import type { NodeStage } from './collect-nodes.js';
 import { publicKeysOf, type Settings } from './settings.js';
-import type { Survey } from './survey.js';
+import type { FoundNodes } from './find-nodes.js';
 
 /** Asks the doctor about a node that SSH could not reach. */
 export function unreachableExplainer(
-  { snapshot, project }: Survey,
+  { snapshot, project }: FoundNodes,
   { identity, connection }: Pick<Settings, 'identity' | 'connection'>,
   { compute, signal }: Run,
 ): NodeStage['explain'] {

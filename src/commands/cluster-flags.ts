@@ -59,7 +59,7 @@ export function dumpOptionsFrom(
   { env, signal, emit }: Pick<Io, 'env'> & Partial<Io>,
 ): DumpOptions {
   const { state, config, project, region, redact, allowPartial, transport, record, replay } = flags;
-  // A recording knows its cluster, so the environment has no say in a replay.
+  // A recording knows its cluster, so a replay ignores KOPS_CLUSTER_NAME.
   const named = flags.name || (replay ? undefined : env.KOPS_CLUSTER_NAME);
   if (argument && named) {
     const source = flags.name ? '--name' : 'KOPS_CLUSTER_NAME';

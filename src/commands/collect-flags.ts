@@ -84,7 +84,7 @@ export function collectOptionsFrom(flags: CollectFlags, env: Environment): Omit<
   };
 }
 
-/** Those of them that were given. kubetest2 gives its key and its user to every dump. */
+/** The given flags that do nothing without --dir. kubetest2 passes a key and a user to every dump, so those are exempt. */
 export function flagsThatNeedDir(flags: CollectFlags): string[] {
   const isSet = (value: unknown): boolean => Boolean(value) || value === 0;
   return Object.values(COLLECT_FLAGS)

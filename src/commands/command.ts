@@ -13,8 +13,8 @@ export interface Io {
   print: (chunks: Iterable<string>) => Promise<void>;
   /** Writes lines that are already printable to stderr. */
   report: (text: string) => void;
-  /** Leaves the terminal to another program. */
-  aside: <T>(work: () => Promise<T>) => Promise<T>;
+  /** Hides the status line while `work` uses the terminal. */
+  withoutStatusLine: <T>(work: () => Promise<T>) => Promise<T>;
   /** Names work that has no steps to count, for the status line. */
   showActivity: (text: string) => void;
   /** Tells the status line where to read how many bytes have arrived. */

@@ -37,7 +37,8 @@ export const command: Command<Flags> = {
     const { findings, missing } = diagnosis;
     const document = { version: 1, findings, missing: missing.length > 0 ? missing : undefined };
     await io.print(flags.output === 'json' ? jsonChunks(document, 2) : [formatDiagnosis(diagnosis, io.columns.stdout)]);
-    const isWell = findings.length > 0 && missing.length === 0 && findings.every(({ status }) => status !== 'failed');
-    return isWell ? EXIT.ok : EXIT.incomplete;
+    const isHealthy =
+      findings.length > 0 && missing.length === 0 && findings.every(({ status }) => status !== 'failed');
+    return isHealthy ? EXIT.ok : EXIT.incomplete;
   },
 };

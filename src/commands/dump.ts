@@ -35,11 +35,11 @@ export const command: Command<DumpFlags> = {
   async run(flags, args, io) {
     const options = dumpOptionsFrom(flags, args, io);
     if (flags.dir) return dumpAndCollect(flags.dir, options, flags, io);
-    const idle = flagsThatNeedDir(flags);
-    if (idle.length > 0)
+    const ignored = flagsThatNeedDir(flags);
+    if (ignored.length > 0)
       io.emit({
         type: 'warning',
-        message: `${idle.join(', ')} ${idle.length > 1 ? 'do' : 'does'} nothing without --dir.`,
+        message: `${ignored.join(', ')} ${ignored.length > 1 ? 'do' : 'does'} nothing without --dir.`,
       });
     // Like kops, this still checks that the cluster exists.
     if (flags.cloudResources === false) return withRun(options, () => Promise.resolve(EXIT.ok));
@@ -49,7 +49,7 @@ export const command: Command<DumpFlags> = {
 
 async function printDump(snapshot: Snapshot, { dir, output: given }: DumpFlags, io: Io): Promise<number> {
   const columns = io.columns.stdout;
-  // Someone who watches a collection has come for its summary, which pages of YAML would only bury.
+  // On a terminal, pages of YAML would bury the collection's summary.
   const output = given ?? (dir && columns ? 'table' : 'yaml');
   if (output !== 'table') await io.print(formatDump(buildDump(snapshot), output));
   else await io.print([(await import('../report/machines.js')).formatMachines(snapshot, columns)]);

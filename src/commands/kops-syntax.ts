@@ -31,7 +31,7 @@ export function splitCommand(
   return { words, rest };
 }
 
-/** Until the command is known, so are its flags not. Such a flag takes the next token unless that names a command. */
+/** Flags can come before the command, when their types are not yet known. Such a flag takes the next token, unless that is a command. */
 function takesValue(token: string, nextIsKnownWord: boolean): boolean {
   if (!/^(--[^=]+|-.)$/.test(token) || KLOG_SWITCH.test(token)) return false;
   return GLOBAL_SETTING.test(token) || KLOG_SETTING.test(token) || !nextIsKnownWord;

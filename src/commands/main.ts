@@ -73,7 +73,8 @@ async function dispatch(argv: readonly string[], reporter: Reporter, interrupted
   const { flags, args, help } = parseFlags(name, command, rest);
   reporter.verbosity = flags.v ?? 0;
   return withScope({ signal: interrupted, deadline: runDeadline(flags.timeout || undefined) }, async (signal) => {
-    const print = (chunks: Iterable<string>): Promise<void> => reporter.aside(() => printChunks(chunks, signal));
+    const print = (chunks: Iterable<string>): Promise<void> =>
+      reporter.withoutStatusLine(() => printChunks(chunks, signal));
     if (flags.help) return print([help(columnsOf(process.stdout))]).then(() => EXIT.ok);
     return command.run(flags as never, args, {
       env: process.env,
@@ -81,7 +82,7 @@ async function dispatch(argv: readonly string[], reporter: Reporter, interrupted
       print,
       emit: (event) => reporter.show(event),
       report: (text) => reporter.report(text),
-      aside: (work) => reporter.aside(work),
+      withoutStatusLine: (work) => reporter.withoutStatusLine(work),
       showActivity: (text) => reporter.progress.showActivity(text),
       watchBytes: (count) => (reporter.progress.countBytes = count),
       columns: { stdout: columnsOf(process.stdout), stderr: columnsOf(process.stderr) },

@@ -13,7 +13,7 @@ export class Progress {
   readonly #running = new Map<string, number>();
   #samples: { at: number; bytes: number }[] = [];
 
-  take(event: CollectEvent, now: number): void {
+  update(event: CollectEvent, now: number): void {
     if (event.type === 'node-started') this.#running.set(event.node, now);
     if (event.type === 'node-finished') this.#running.delete(event.node);
     if (event.type !== 'progress') return;
@@ -27,12 +27,12 @@ export class Progress {
     this.#stages.set('activity', printable(text));
   }
 
-  /** Until there is more. */
-  forget(): void {
+  /** Shows nothing until the next event. */
+  clear(): void {
     this.#stages.clear();
   }
 
-  /** No line if there is nothing to tell. */
+  /** Empty if there is nothing to show. */
   lines(now: number): string[] {
     if (this.#stages.size === 0) return [];
     const [slowest] = this.#running;

@@ -23,7 +23,7 @@ export class Reporter {
   readonly #timer = setInterval(() => this.#showProgress(), this.#live ? REDRAW_MS : PLAIN_PROGRESS_MS).unref();
   #statusLines: StatusLines | undefined;
   #isLoading = false;
-  #isAside = false;
+  #isHidden = false;
 
   constructor() {
     // With nobody left to read stderr, the work should still finish.
@@ -31,7 +31,7 @@ export class Reporter {
   }
 
   show(event: CollectEvent): void {
-    this.progress.take(event, performance.now());
+    this.progress.update(event, performance.now());
     const line = this.#lineFor(event);
     if (line) this.write(`${line}\n`);
   }
@@ -50,21 +50,21 @@ export class Reporter {
     process.stderr.write(text);
   }
 
-  /** For what ends a stage, whose progress must not be drawn again below it. */
+  /** Writes a stage's final output, and clears its progress so that it is not redrawn below. */
   report(text: string): void {
-    this.progress.forget();
+    this.progress.clear();
     this.write(text);
   }
 
-  /** Leaves the terminal to `work`. Status lines drawn in the middle of other output could not be erased. */
-  async aside<T>(work: () => Promise<T>): Promise<T> {
+  /** Hides the status lines while `work` runs. Status lines drawn in the middle of other output could not be erased. */
+  async withoutStatusLine<T>(work: () => Promise<T>): Promise<T> {
     this.#statusLines?.clear();
-    this.#isAside = true;
+    this.#isHidden = true;
     try {
       return await work();
     } finally {
-      this.progress.forget();
-      this.#isAside = false;
+      this.progress.clear();
+      this.#isHidden = false;
     }
   }
 
@@ -81,14 +81,14 @@ export class Reporter {
   #lineFor(event: CollectEvent): string | false {
     if (event.type === 'warning') return `Warning: ${event.message}`;
     if (event.type === 'notice') return event.message;
-    if (event.type === 'retry') return (this.verbosity >= 2 || this.#isNews(event.cause)) && event.message;
+    if (event.type === 'retry') return (this.verbosity >= 2 || this.#shouldShowRetry(event.cause)) && event.message;
     if (event.type === 'node-finished')
       return this.verbosity >= 1 && printable(`${event.node}: ${event.record.outcome}`);
     return event.type === 'request' && this.verbosity >= 2 && event.message;
   }
 
-  /** In an outage every request fails alike, and one line now and then says it all. */
-  #isNews(cause: string): boolean {
+  /** In an outage every request fails the same way, so each cause is shown only now and then. */
+  #shouldShowRetry(cause: string): boolean {
     const now = performance.now();
     if (now - (this.#lastRetryShown.get(cause) ?? -Infinity) < REPEAT_RETRY_MS) return false;
     this.#lastRetryShown.set(cause, now);
@@ -98,7 +98,7 @@ export class Reporter {
   #showProgress(): void {
     const now = performance.now();
     const lines = this.progress.lines(now);
-    if (this.#isAside || lines.length === 0 || now - this.#started < QUIET_START_MS) return;
+    if (this.#isHidden || lines.length === 0 || now - this.#started < QUIET_START_MS) return;
     const text = `[${Math.round((now - this.#started) / 1000)}s] ${lines.join(this.#live ? '\n' : '; ')}`;
     if (!this.#live) this.write(`${text}\n`);
     else if (this.#statusLines) this.#statusLines(text);

@@ -20,15 +20,15 @@ export const command: Command<ClusterFlags & ConnectionOptions & { privateKey?: 
         hint: 'Run it as `kops-gce-dump ssh NODE`. `kops-gce-dump dump -o table` lists them.',
       });
     return withOpenSshLogin(node, { ...flags, ...dumpOptionsFrom(flags, [], io) }, (args, signal) =>
-      io.aside(async () => {
+      io.withoutStatusLine(async () => {
         const child = spawn('ssh', [...args, ...remote], { stdio: 'inherit', env: io.env, signal });
-        const [code, killer] = (await once(child, 'exit').catch((error: unknown) => {
+        const [code, signalName] = (await once(child, 'exit').catch((error: unknown) => {
           signal.throwIfAborted();
           throw new DumpError('USAGE', `Cannot run ssh: ${messageOf(error)}.`, {
             hint: "Install OpenSSH's client, and put it on PATH.",
           });
         })) as [number, null] | [null, NodeJS.Signals];
-        return code ?? 128 + constants.signals[killer];
+        return code ?? 128 + constants.signals[signalName];
       }),
     );
   },

@@ -5,7 +5,7 @@ import { abortable } from '../support/deadline.js';
 import { systemCode } from '../support/errors.js';
 import { batched, MAX_TEXT_MIB, readStream, unreadable, unwritable } from '../support/files.js';
 
-/** Resolves when the system has taken every byte. A reader that left, as `head` does, is no error. */
+/** Resolves when the system has taken every byte. A closed pipe, as with `head`, is not an error. */
 export async function printChunks(chunks: Iterable<string>, signal: AbortSignal): Promise<void> {
   const stdout = openStdout();
   for (const batch of batched(chunks)) {
@@ -15,7 +15,7 @@ export async function printChunks(chunks: Iterable<string>, signal: AbortSignal)
     );
     if (error && ['EPIPE', 'ECONNRESET'].includes(systemCode(error) ?? '')) return;
     if (error) throw unwritable('the standard output', error);
-    // A write that finishes at once gives signals and timers no turn of their own.
+    // A write that finishes at once would never let signal handlers and timers run.
     await nextTurn();
   }
 }

@@ -9,8 +9,8 @@ import { DumpError, messageOf } from '../support/errors.js';
 import { withTemporaryFolder } from '../support/temporary-folder.js';
 
 const TOP_FOLDER = 'kops-logs';
-const MOST_GIB = 64;
-const MOST_ENTRIES = 1_000_000;
+const MAX_GIB = 64;
+const MAX_ENTRIES = 1_000_000;
 
 /** Entries have no owner, and nothing else of this machine. */
 export async function packFolder(dir: string, paths: string[], out: string, signal: AbortSignal): Promise<void> {
@@ -41,7 +41,7 @@ export function withUnpacked<T>(
         hint: 'Give a log folder, or a whole .tar.gz of one. It is unpacked under TMPDIR, which needs room for it.',
       });
     });
-    return use(await belowWrappers(root), skipped);
+    return use(await findLogRoot(root), skipped);
   });
 }
 
@@ -52,8 +52,8 @@ async function unpack(archive: string, root: string, signal: AbortSignal): Promi
   const takeAll = async (): Promise<void> => {
     for await (const entry of tar) {
       const { name, type, size } = entry.header;
-      if ((bytes += size) > MOST_GIB * 2 ** 30) throw new Error(`it holds more than the limit of ${MOST_GIB} GiB`);
-      if (++entries > MOST_ENTRIES) throw new Error(`it holds more than the limit of ${MOST_ENTRIES} files`);
+      if ((bytes += size) > MAX_GIB * 2 ** 30) throw new Error(`it holds more than the limit of ${MAX_GIB} GiB`);
+      if (++entries > MAX_ENTRIES) throw new Error(`it holds more than the limit of ${MAX_ENTRIES} files`);
       if (type === 'file' && !name.startsWith('/') && !name.split('/').includes('..')) {
         await mkdir(dirname(join(root, name)), { recursive: true });
         await pipeline(entry, createWriteStream(join(root, name)), { signal });
@@ -72,12 +72,12 @@ async function unpack(archive: string, root: string, signal: AbortSignal): Promi
   return skipped;
 }
 
-/** An archive mostly has one folder at its top. A folder that holds logs and no folders of logs is a node's. */
-async function belowWrappers(dir: string): Promise<string> {
+/** Descends through single wrapper folders, but stops above a folder that holds a node's logs. */
+async function findLogRoot(dir: string): Promise<string> {
   const [only, ...others] = await readdir(dir, { withFileTypes: true });
   if (!only?.isDirectory() || others.length > 0) return dir;
   const inner = await readdir(join(dir, only.name));
   return inner.some((name) => /^(journal|kern|kubelet|serial-1)\.log/.test(name))
     ? dir
-    : belowWrappers(join(dir, only.name));
+    : findLogRoot(join(dir, only.name));
 }

@@ -61,7 +61,7 @@ export class ListFile {
     );
   }
 
-  /** Nothing follows a write that failed: a list with a hole in it and a proper end would pass for whole. */
+  /** Nothing follows a write that failed: a list with a hole in it and a proper end would look complete. */
   #write<T>(data: T, textOf: (data: T, isFirst: boolean) => string[], isLast: boolean): Written {
     if (this.#last && !this.#last.whole) return this.#last;
     const isFirst = !this.#last;

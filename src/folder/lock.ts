@@ -8,11 +8,11 @@ import { join } from 'node:path';
 import { DumpError, systemCode } from '../support/errors.js';
 import { unwritable } from '../support/files.js';
 
-/** Takes the folder for this run, under whatever path it is named. Returns the function that frees it. */
+/** Locks the folder by its inode, so any path to it counts. Returns the function that unlocks it. */
 export async function lockFolder(dir: string): Promise<() => void> {
   const { dev, ino } = await stat(dir, { bigint: true });
   const name = `kops-gce-dump-${dev}-${ino}`;
-  // Only Linux has sockets that are no file. Elsewhere, a dead owner leaves one behind.
+  // Only Linux has abstract sockets. Elsewhere, a killed run leaves a socket file behind.
   const isFile = platform() !== 'linux';
   const address = isFile ? join(tmpdir(), name) : `\0${name}`;
   if (isFile && !(await answers(address))) await rm(address, { force: true });

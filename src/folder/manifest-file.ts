@@ -7,12 +7,12 @@ import { JOURNAL_FILE } from './names.js';
 import { asJson, type FolderWriter } from './writer.js';
 
 /** The whole file is written at most this often between a run's start and its end, however many nodes there are. */
-const MOST_CHECKPOINTS = 16;
+const MAX_CHECKPOINTS = 16;
 /** Held back from the logs, so that the last manifest fits on a disk that they have filled. */
 const RESERVED_BYTES = { base: 256 * 1024, perNode: 16 * 1024, kubernetes: 2 ** 20 };
 
 /**
- * The manifest as a fold over the nodes' records. Each record is added to a journal at once, and the reader applies
+ * Builds the manifest from the nodes' records. Each record is added to a journal at once, and the reader applies
  * that to the last checkpoint of a run that was killed.
  */
 export class ManifestFile {
@@ -24,7 +24,7 @@ export class ManifestFile {
   readonly #freeReserve: () => void;
   #changes = 0;
 
-  /** `earlier` is what a former run on the same cluster left in the folder. */
+  /** `earlier` is what an earlier run on the same cluster left in the folder. */
   constructor(writer: FolderWriter, start: Manifest, earlier: Manifest | undefined) {
     this.#writer = writer;
     this.#start = start;
@@ -32,23 +32,23 @@ export class ManifestFile {
     this.#records = new Map(start.nodes.map((record) => [record.folder, record]));
     const pending = start.nodes.filter(({ outcome }) => outcome === 'pending').length;
     // A node starts, and ends.
-    this.#changesPerCheckpoint = Math.ceil((2 * pending + 1) / MOST_CHECKPOINTS);
-    this.#orThrow(this.#save(this.#fold()));
+    this.#changesPerCheckpoint = Math.ceil((2 * pending + 1) / MAX_CHECKPOINTS);
+    this.#orThrow(this.#save(this.#build()));
     writer.remove(JOURNAL_FILE);
     const { base, perNode, kubernetes } = RESERVED_BYTES;
     this.#freeReserve = writer.reserve(base + pending * perNode + (start.kubernetes ? kubernetes : 0));
   }
 
-  /** A write that fails here is made up for by `finish`. */
+  /** A failed write is ignored here, since `finish` writes everything again. */
   update(record: NodeRecord): void {
     this.#records.set(record.folder, record);
     const data = { startedAt: this.#start.startedAt, record };
     this.#writer.write(JOURNAL_FILE, { data, format: (entry) => [`${JSON.stringify(entry)}\n`] }, { append: true });
-    if (++this.#changes % this.#changesPerCheckpoint === 0) this.#save(this.#fold());
+    if (++this.#changes % this.#changesPerCheckpoint === 0) this.#save(this.#build());
   }
 
   finish(end: Pick<Manifest, 'status' | 'kubernetes'>): Manifest {
-    const manifest = this.#fold({ ...end, finishedAt: new Date().toISOString() });
+    const manifest = this.#build({ ...end, finishedAt: new Date().toISOString() });
     this.#freeReserve();
     const saved = this.#save(manifest);
     if (saved.whole) this.#writer.remove(JOURNAL_FILE);
@@ -59,7 +59,7 @@ export class ManifestFile {
     return this.#writer.redact(manifest);
   }
 
-  #fold(end: Partial<Manifest> = {}): Manifest {
+  #build(end: Partial<Manifest> = {}): Manifest {
     const redaction = this.#writer.pipeline.redacts && { redacted: true, redactions: this.#writer.redactions() };
     const manifest = { ...this.#start, nodes: [...this.#records.values()], ...end, ...redaction };
     return this.#earlier ? mergeManifests(this.#earlier, manifest) : manifest;

@@ -7,7 +7,7 @@ export const SCRATCH_FOLDER = '.partial';
 export const JOURNAL_FILE = '.manifest-journal';
 
 /**
- * `unit` is one service's part of the journal, and `log` a file from /var/log. `state` is no log, but a config file
+ * `unit` is one service's part of the journal, and `log` a file from /var/log. `state` is not a log, but a config file
  * or a command's output.
  */
 export type FileKind = 'console' | 'kernel' | 'journal' | 'unit' | 'log' | 'pod' | 'state';
@@ -21,7 +21,7 @@ const KINDS: [FileKind, RegExp][] = [
   ['log', /\.log\b/],
 ];
 
-/** A name from the cluster as one part of a path. Ordinary names are unchanged, and none can climb or hide. */
+/** A name from the cluster as one part of a path. Ordinary names are unchanged, and none can escape the folder or become a hidden file. */
 export function pathSegment(name: string): string {
   if (isPlainWord(name)) return name;
   return `_${name.replace(/[^\w.@:-]/g, (character) => `%${character.charCodeAt(0).toString(16)}`)}`;

@@ -21,7 +21,7 @@ export interface OutputOptions {
 }
 
 /**
- * A file on its way to disk: the last stage of the writer, which alone makes these.
+ * A file on its way to disk: the last stage of the writer, and only the writer creates one.
  *
  * Writes are synchronous, and that is the backpressure: while the disk is busy no socket is read. With streams,
  * ssh2 would hold up to its 2 MB window for each of over a hundred channels, and a kill would lose it.
@@ -59,11 +59,11 @@ export class OutputFile {
     });
   }
 
-  /** `leastDropped` bytes at the start go even if the limit would let them stay. */
-  close(leastDropped = 0): void {
+  /** Drops at least the first `minDropped` bytes, even if the file is within its limit. */
+  close(minDropped = 0): void {
     if (this.#closed) return;
     this.#closed = true;
-    const kept = Math.max(Math.min(this.#maxBytes, this.#written - leastDropped), 0);
+    const kept = Math.max(Math.min(this.#maxBytes, this.#written - minDropped), 0);
     if (this.size > kept) this.#use((fd) => this.#keepTail(fd, kept));
   }
 

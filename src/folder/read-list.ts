@@ -9,8 +9,8 @@ import { MAX_DEPTH, TOO_DEEP } from '../support/nesting.js';
 import { parseBulkYaml } from '../support/parse-bulk-yaml.js';
 
 /** etcd takes objects of 1.5 MB. */
-const LONGEST_ITEM_MIB = 16;
-const TOO_LONG = `an object is larger than the limit of ${LONGEST_ITEM_MIB} MiB`;
+const MAX_ITEM_MIB = 16;
+const TOO_LONG = `an object is larger than the limit of ${MAX_ITEM_MIB} MiB`;
 const ITEMS_START = /^items:[ \t]*(?:#.*)?\r?\n(?:[ \t]*(?:#.*)?\r?\n){0,1000}( *)- /m;
 
 type Invalid = (problem: string) => DumpError;
@@ -61,7 +61,7 @@ async function* yamlItems(text: AsyncIterable<string>, invalid: Invalid, mention
       pending = pending.slice(start.index + start[0].length - `${indent}- `.length);
     }
     if (head !== undefined) yield* takeItems(false);
-    if (pending.length > LONGEST_ITEM_MIB * 2 ** 20) throw invalid(TOO_LONG);
+    if (pending.length > MAX_ITEM_MIB * 2 ** 20) throw invalid(TOO_LONG);
   }
   if (head !== undefined) yield* takeItems(true);
   return parseBulkYaml((head ?? '') + pending, invalid);
@@ -90,7 +90,7 @@ async function* jsonItems(text: AsyncIterable<string>, invalid: Invalid): Items 
     sinceLastItem = items.length > 0 ? 0 : sinceLastItem + chunk.length;
     yield* items.splice(0);
     if (error) refuse(error);
-    if (sinceLastItem > LONGEST_ITEM_MIB * 2 ** 20) throw invalid(TOO_LONG);
+    if (sinceLastItem > MAX_ITEM_MIB * 2 ** 20) throw invalid(TOO_LONG);
   }
   tokens.end();
   const error: unknown = await ended.catch((failure: unknown) => failure);

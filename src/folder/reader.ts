@@ -13,7 +13,7 @@ import { readListItems } from './read-list.js';
 import { readManifest } from './read-manifest.js';
 
 /** A node's `containerd/certs.d/HOST/hosts.toml` is the deepest that there is. */
-const MOST_LEVELS = 8;
+const MAX_LEVELS = 8;
 
 export interface FolderFile {
   /** Below the folder, with `/` between its parts. */
@@ -117,7 +117,7 @@ async function findNodes(walk: Walk, folders: string[], manifest: Manifest | und
 async function filesUnder(
   walk: Walk,
   below: string,
-  levels = MOST_LEVELS,
+  levels = MAX_LEVELS,
 ): Promise<Pick<FolderFile, 'path' | 'size'>[]> {
   const files: Pick<FolderFile, 'path' | 'size'>[] = [];
   for (const entry of await entriesOf(walk, below)) {

@@ -7,12 +7,12 @@ import { redactData } from '../redact/data.js';
 import { systemCode } from '../support/errors.js';
 import { batched, checkReplaceable, unwritable } from '../support/files.js';
 import { compareText } from '../support/text.js';
-import { Attempt, type Pipeline, type Tally } from './attempt.js';
+import { LogAttempt, type Pipeline, type SecretCounts } from './log-attempt.js';
 import { lockFolder } from './lock.js';
 import { SCRATCH_FOLDER } from './names.js';
 import { OutputFile } from './output-file.js';
 
-/** Stands for ENOSPC and EDQUOT. It names no path, so that all the files that it costs are one line of the summary. */
+/** Stands for ENOSPC and EDQUOT. It names no path, so all the affected files share one line of the summary. */
 const DISK_FULL = new Error('the disk is full');
 /** Sent beyond the limit on a log's size, so that a secret which the limit cuts is still seen whole. */
 const REDACTION_MARGIN = 2 ** 16;
@@ -21,7 +21,7 @@ export interface WriterOptions extends Partial<Pick<Pipeline, 'redacts' | 'rewri
   maxLogBytes?: number | undefined;
 }
 
-/** Data, and how to write it out. The writer takes the two apart, so that it can redact the data first. */
+/** Data, and how to write it out. They are separate so that the writer can redact the data first. */
 export interface Document<T> {
   data: T;
   format: (data: T) => Iterable<string>;
@@ -35,11 +35,11 @@ export class FolderWriter {
   ranOutOfSpace = false;
   /** Of all logs, as their sources gave them. */
   receivedBytes = 0;
-  readonly #tallies = new Map<string, Tally>();
+  readonly #secretCounts = new Map<string, SecretCounts>();
   readonly #unlock: () => void;
   #scratchFiles = 0;
 
-  /** Makes the folder if need be, and holds it against other runs until `close`. */
+  /** Creates the folder if needed, and locks it until `close`. */
   static async open(dir: string, options: WriterOptions = {}): Promise<FolderWriter> {
     try {
       await mkdir(dir, { recursive: true });
@@ -60,15 +60,15 @@ export class FolderWriter {
     // One byte more than is kept shows whether there was more.
     this.pipeline = { redacts, rewrite, maxBytes, cutAt: maxBytes && maxBytes + (redacts ? REDACTION_MARGIN : 1) };
     this.#unlock = unlock;
-    // A run that was killed leaves its own.
+    // A killed run leaves its scratch folder behind.
     this.remove(SCRATCH_FOLDER);
   }
 
   /** Saves a log as it arrives. If `fill` starts over, the new attempt replaces the last only once it has brought more. */
   async saveLog(path: string, fill: LogSource): Promise<Written> {
     const pipeline = ARCHIVE.test(path) ? { ...this.pipeline, maxBytes: undefined, cutAt: undefined } : this.pipeline;
-    let kept: Attempt | undefined;
-    let current: Attempt | undefined;
+    let kept: LogAttempt | undefined;
+    let current: LogAttempt | undefined;
     const settle = (isComplete: boolean): void => {
       const ended = current;
       current = undefined;
@@ -78,9 +78,9 @@ export class FolderWriter {
       renameSync(ended.output.path, join(this.dir, path));
       kept = ended;
     };
-    const begin = (): Attempt['write'] => {
+    const begin = (): LogAttempt['write'] => {
       settle(false);
-      current = new Attempt(join(this.dir, kept ? this.#scratchPath() : path), pipeline);
+      current = new LogAttempt(join(this.dir, kept ? this.#scratchPath() : path), pipeline);
       kept ??= current;
       const { write } = current;
       return (chunk) => {
@@ -99,7 +99,7 @@ export class FolderWriter {
       this.remove(path);
       return { size: 0, whole: false, status: 'trimmed', error: undefined, leftOut: kept.refusal.message };
     }
-    if (kept) this.#tallies.set(path, kept.tally);
+    if (kept) this.#secretCounts.set(path, kept.secretCounts);
     return this.#record(kept?.output, failure);
   }
 
@@ -124,24 +124,24 @@ export class FolderWriter {
   /** Data as it would be written. What is removed counts towards `path`, if that is given. */
   redact<T>(data: T, path?: string, addsToCount = false): T {
     if (!this.pipeline.redacts) return data;
-    const tally = (addsToCount && this.#tallies.get(path ?? '')) || {};
-    if (path) this.#tallies.set(path, tally);
-    return redactData(data, (kind) => (tally[kind] = (tally[kind] ?? 0) + 1), this.pipeline.rewrite);
+    const secretCounts = (addsToCount && this.#secretCounts.get(path ?? '')) || {};
+    if (path) this.#secretCounts.set(path, secretCounts);
+    return redactData(data, (kind) => (secretCounts[kind] = (secretCounts[kind] ?? 0) + 1), this.pipeline.rewrite);
   }
 
   /** How many secrets of each kind have been taken out of each file. */
   redactions(): Redaction[] {
-    return [...this.#tallies]
+    return [...this.#secretCounts]
       .filter(([file]) => !file.startsWith('.'))
       .sort(([a], [b]) => compareText(a, b))
-      .flatMap(([file, tally]) => Object.entries(tally).map(([kind, count]) => ({ file, kind, count })));
+      .flatMap(([file, secretCounts]) => Object.entries(secretCounts).map(([kind, count]) => ({ file, kind, count })));
   }
 
-  /** Holds space on the disk, as far as there is any. Returns the function that gives it back. */
+  /** Reserves disk space, as much as is available. Returns the function that frees it. */
   reserve(bytes: number): () => void {
     const scratch = this.#scratchPath();
     const wasOutOfSpace = this.ranOutOfSpace;
-    // Half of a nearly full disk is better spent on logs than all of it on a reserve.
+    // On a nearly full disk, leave half of the free space for logs.
     const { whole, size } = this.#writeText(scratch, spaces(bytes));
     if (!whole) this.#writeText(scratch, spaces(size / 2));
     this.ranOutOfSpace = wasOutOfSpace;

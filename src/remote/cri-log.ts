@@ -2,8 +2,8 @@ import type { Sink, Write } from '../support/sink.js';
 
 /** Time, stream, and whether the content ends a line (F) or is a piece of one (P). */
 const RECORD = /^(\S+) (stdout|stderr) ([PF])\S*(?: |$)/;
-/** A line that is longer than this is handed on in parts. */
-const MOST_HELD = 2 ** 20;
+/** A line that is longer than this is written in parts. */
+const MAX_BUFFERED_BYTES = 2 ** 20;
 
 /** Turns the runtime's records back into what the container printed, from `since` on. Text that is no record is kept. */
 export function decodeCriLog(write: Write, since = -Infinity): Sink {
@@ -17,7 +17,7 @@ export function decodeCriLog(write: Write, since = -Infinity): Sink {
     if (since > -Infinity && Date.parse(time) < since) return '';
     const stream = name === 'stdout' ? name : 'stderr';
     const joined = pieces[stream] + line.slice(head.length);
-    const goesOn = tag === 'P' && joined.length < MOST_HELD;
+    const goesOn = tag === 'P' && joined.length < MAX_BUFFERED_BYTES;
     pieces[stream] = goesOn ? joined : '';
     return goesOn ? '' : tag === 'F' ? `${joined}\n` : joined;
   };
@@ -26,7 +26,7 @@ export function decodeCriLog(write: Write, since = -Infinity): Sink {
       const lines = (rest + Buffer.from(chunk).toString('latin1')).split('\n');
       rest = lines.pop() ?? '';
       emit(lines.map(decode).join(''));
-      if (rest.length < MOST_HELD) return;
+      if (rest.length < MAX_BUFFERED_BYTES) return;
       emit(rest);
       rest = '';
     },

@@ -2,7 +2,7 @@ import { setTimeout as delay } from 'node:timers/promises';
 import { UNITS, type FileRecord } from '../model/manifest.js';
 import { count, nameAllocator } from '../support/text.js';
 import * as plan from './captures.js';
-import { ask, saveCapture, type NodeJob } from './node-job.js';
+import { readOutput, saveCapture, type NodeJob } from './node-job.js';
 import {
   CONTAINERD_FILES,
   containerdCaptures,
@@ -14,16 +14,16 @@ import {
   type SizeLimits,
 } from './search.js';
 
-/** Files above this have lanes of their own, so that no smaller one waits for them. */
+/** Files above this get their own channels, so that no smaller one waits for them. */
 const LARGE_BYTES = 2 ** 20;
-/** So much of the small rotated logs goes before the journals. */
+/** Up to this much of the small rotated logs is fetched before the journals. */
 const EARLY_ROTATED_BYTES = 4 * 2 ** 20;
 /** Starting to read a file takes about as long as sending this much. */
 const BYTES_PER_FILE = 16_384;
 /** If the units are known this soon after the files, one script takes both. */
 const UNITS_WAIT_MS = 200;
 /** Keeps a node that lists files without end from using up the disk's inodes. */
-const MOST_FILES = 1000;
+const MAX_FILES = 1000;
 
 interface FilesJob extends NodeJob {
   sinceMs: number | undefined;
@@ -36,13 +36,13 @@ interface FilesJob extends NodeJob {
 /** Saves all of a node's files, the small and the live ones first. It reports every failure, and throws none. */
 export async function saveNodeFiles(job: FilesJob): Promise<void> {
   const allocate = nameAllocator();
-  const saveAll = (lane: string, captures: plan.Capture[]): Promise<unknown> =>
+  const saveAll = (batch: string, captures: plan.Capture[]): Promise<unknown> =>
     Promise.all(
-      captures.map(async (each) => job.onFile(await saveCapture({ ...each, file: allocate(each.file) }, lane, job))),
+      captures.map(async (each) => job.onFile(await saveCapture({ ...each, file: allocate(each.file) }, batch, job))),
     );
   const state = plan.stateCaptures(job.calico);
 
-  // The first script asks all that the others depend on, and goes on to the smallest state. The others are root's.
+  // The first script makes the listings that the others need, then reads the small state. The others run as root.
   const probe = checkGzip(job);
   const searches = [findFiles(LOG_FILES, logCaptures, job), findFiles(CONTAINERD_FILES, containerdCaptures, job)];
   const units = findUnits(job);
@@ -54,9 +54,9 @@ export async function saveNodeFiles(job: FilesJob): Promise<void> {
   const [, ...found] = await Promise.all([probe, ...searches]);
   const files = found.flat().sort((a, b) => a.size - b.size);
   for (const file of files.filter(({ isTooLarge }) => isTooLarge)) job.onFile(leftOut(allocate(file.file)));
-  const { small, live, rotated } = sortIntoLanes(files.filter(({ isTooLarge }) => !isTooLarge));
+  const { small, live, rotated } = sortIntoBatches(files.filter(({ isTooLarge }) => !isTooLarge));
 
-  // Channels go to what was asked for first, so where a server allows few, nothing small waits for something large or slow.
+  // Channels are given out in request order, so on a server that allows few, small files do not wait for large ones.
   await Promise.race([units, delay(UNITS_WAIT_MS)]);
   const second = saveAll('second', [...small, ...state.filter(({ isBulky }) => isBulky)]);
   const journals = plan.journalCaptures(await units, files, job.sinceMs);
@@ -69,8 +69,8 @@ export async function saveNodeFiles(job: FilesJob): Promise<void> {
   ]);
 }
 
-/** `files` are in the order of their sizes, and so is each lane, except that its live logs come first. */
-function sortIntoLanes(files: FileCapture[]): Record<'small' | 'live' | 'rotated', FileCapture[]> {
+/** `files` must be sorted by size. Each batch keeps that order, with its live logs first. */
+function sortIntoBatches(files: FileCapture[]): Record<'small' | 'live' | 'rotated', FileCapture[]> {
   const [live, rotated] = [files.filter(({ isLive }) => isLive), files.filter(({ isLive }) => !isLive)];
   let total = 0;
   const early = rotated.filter(
@@ -85,25 +85,29 @@ function sortIntoLanes(files: FileCapture[]): Record<'small' | 'live' | 'rotated
 
 /** A gzip that fails is noticed at once, and this also notices one that hangs. */
 async function checkGzip(job: FilesJob): Promise<void> {
-  const { problem } = await ask({ command: 'echo', isBulky: true, size: Infinity }, job, job.searchTimeoutMs / 3);
-  if (problem) job.transfer.zips = false;
+  const { problem } = await readOutput(
+    { command: 'echo', isBulky: true, size: Infinity },
+    job,
+    job.searchTimeoutMs / 3,
+  );
+  if (problem) job.transfer.usesGzip = false;
 }
 
 async function findFiles(search: FileSearch, capturesOf: typeof logCaptures, job: FilesJob): Promise<FileCapture[]> {
-  const { output, problem } = await ask(search, job, job.searchTimeoutMs);
+  const { output, problem } = await readOutput(search, job, job.searchTimeoutMs);
   if (problem) job.onError(`cannot search ${search.folder}: ${problem}`);
   const captures = capturesOf(parseListing(output, search), job.sizes);
-  const [newest, ...older] = captures.slice(MOST_FILES);
+  const [newest, ...older] = captures.slice(MAX_FILES);
   if (newest)
     job.onError(
-      `only ${MOST_FILES} files in ${search.folder} were taken, and not ${newest.file} or the ${count(older.length, 'other')} after it`,
+      `only ${MAX_FILES} files in ${search.folder} were taken, and not ${newest.file} or the ${count(older.length, 'other')} after it`,
     );
-  return captures.slice(0, MOST_FILES);
+  return captures.slice(0, MAX_FILES);
 }
 
-/** systemd can be too sick to answer while its journal still reads, so then every unit is tried. */
+/** The journal can still be readable when systemd does not answer, so in that case every unit is tried. */
 async function findUnits(job: FilesJob): Promise<string[]> {
-  const { output, problem } = await ask({ command: plan.LIST_UNITS }, job, job.searchTimeoutMs);
+  const { output, problem } = await readOutput({ command: plan.LIST_UNITS }, job, job.searchTimeoutMs);
   if (problem) job.onError(`cannot list the services: ${problem}`);
   return problem ? UNITS : plan.parseUnits(output);
 }

@@ -1,4 +1,4 @@
-// The two things that are done with a command on a node: save its output, or read it.
+// Runs a command on a node, and either saves its output or returns it.
 import type { FileRecord, LogSource, Written } from '../model/manifest.js';
 import { withScope } from '../support/deadline.js';
 import { formatDuration } from '../support/duration.js';
@@ -6,15 +6,15 @@ import { messageOf } from '../support/errors.js';
 import type { Write } from '../support/sink.js';
 import { excerpt } from '../support/text.js';
 import type { Capture } from './captures.js';
-import type { Exit } from './lane.js';
+import type { Exit } from './transfer-channel.js';
 import type { Command } from './script.js';
 import type { Transfer } from './transfer.js';
 
 /** Keeps a node that lists files without end from filling our memory. */
-const LONGEST_LISTING = 4 * 2 ** 20;
+const MAX_LISTING_LENGTH = 4 * 2 ** 20;
 
-/** Classic sudo's, sudo-rs' and the shell's words for a program or a file that is not there. */
-const NOT_THERE = /^(sudo(-rs)?: .*command not found|(cat|tail|find): .*: No such file or directory)$/;
+/** How sudo, sudo-rs and coreutils report a missing program or file. */
+const NOT_FOUND = /^(sudo(-rs)?: .*command not found|(cat|tail|find): .*: No such file or directory)$/;
 
 /** `name` is below the node's folder. */
 export type SaveLog = (name: string, fill: LogSource) => Promise<Written>;
@@ -27,7 +27,7 @@ export interface NodeJob {
 }
 
 /** Runs a command for its output. What it printed before a failure is still given. */
-export async function ask(
+export async function readOutput(
   command: Command,
   { transfer, signal }: NodeJob,
   ms: number,
@@ -37,13 +37,13 @@ export async function ask(
     chunks.length = 0;
     let size = 0;
     return (chunk) => {
-      if ((size += chunk.length) > LONGEST_LISTING) throw new Error('the listing is too long');
+      if ((size += chunk.length) > MAX_LISTING_LENGTH) throw new Error('the listing is too long');
       chunks.push(Buffer.from(chunk));
     };
   };
   const deadline = { ms, reason: () => new Error(`no answer within ${formatDuration(ms)}`) };
   const problem = await withScope({ signal, deadline }, (scoped) =>
-    transfer.run({ ...command, lane: 'first', open, signal: scoped }),
+    transfer.run({ ...command, batch: 'first', open, signal: scoped }),
   ).then(
     (exit) => (exit.status === 0 || isAbsent(exit) ? undefined : excerpt(exit.stderr) || `exit status ${exit.status}`),
     messageOf,
@@ -53,15 +53,15 @@ export async function ask(
 
 export async function saveCapture(
   { file: name, ...command }: Capture,
-  lane: string,
+  batch: string,
   { transfer, save }: Pick<NodeJob, 'transfer' | 'save'>,
 ): Promise<FileRecord> {
   const exit: Exit = { status: null, stderr: '' };
   const written = await save(name, async (begin) => {
     let begun = 0;
     const open = (): Write => (begun++, begin());
-    // As in kops, there is a file even if the command never started. An earlier run's must not pass for it.
-    await transfer.run({ ...command, lane, open, exit }).finally(() => begun === 0 && begin());
+    // As in kops, there is a file even if the command never started. That also replaces an earlier run's file.
+    await transfer.run({ ...command, batch, open, exit }).finally(() => begun === 0 && begin());
   });
   const status =
     written.error || written.leftOut || exit.status === 0 ? written.status : isAbsent(exit) ? 'absent' : 'failed';
@@ -78,8 +78,8 @@ export async function saveCapture(
 
 /** Nodes differ in what they have: not all have `nft`, and a bastion has no kubelet. */
 function isAbsent({ status, stderr }: Exit): boolean {
-  // A shell that lacks sudo itself exits 127 too, and that costs nearly every file.
+  // A shell that lacks sudo itself exits 127 too, but that is a failure: nearly every file needs sudo.
   if (/sudo: (command )?not found/.test(stderr)) return false;
   // sudo may complain first, as of a host name that does not resolve.
-  return status === 127 || NOT_THERE.test(stderr.trimEnd().split('\n').at(-1) ?? '');
+  return status === 127 || NOT_FOUND.test(stderr.trimEnd().split('\n').at(-1) ?? '');
 }

@@ -9,7 +9,7 @@ const FOLDER = '/var/log/pods';
 /** NAMESPACE_POD_UID/CONTAINER/RUN.log, and after a rotation, a time and perhaps .gz. */
 const LOG_PATH = /^[^_/]+_([^_/]+)_([^_/]+)\/([^/]+)\/(\d+)\.log(\.\d{8}-\d{6})?(?:\.gz)?$/;
 /** The kubelet keeps five by default. */
-const MOST_ROTATIONS = 20;
+const MAX_ROTATIONS = 20;
 
 export const POD_FILES: FileSearch = {
   folder: FOLDER,
@@ -52,7 +52,7 @@ function captureOf(run: NonEmpty<Piece>, previous: boolean): PodCapture {
   const inOrder = run
     .filter(({ path }) => !paths.has(`${path}.gz`))
     .sort((a, b) => compareText(a.rotatedAt ?? '~', b.rotatedAt ?? '~'))
-    .slice(-MOST_ROTATIONS);
+    .slice(-MAX_ROTATIONS);
   const reads = inOrder.map(
     ({ path }) => `${SUDO} ${path.endsWith('.gz') ? 'gzip -dc' : 'cat'} ${shellQuote(path)} || r=$?`,
   );

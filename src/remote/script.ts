@@ -14,13 +14,13 @@ const MARKS = { b: 'begin', z: 'zip', s: 'status', e: 'end' } as const;
 export type Mark = (typeof MARKS)[keyof typeof MARKS];
 
 /** Smaller output is not worth a process on the node. */
-const WORTH_ZIPPING_BYTES = 16_384;
+const MIN_GZIP_BYTES = 16_384;
 /** What `timeout` exits with. */
 export const TIMED_OUT = 124;
 
 /** With -n, sudo fails where it would ask for a password. */
 const REAL_SUDO = 'sudo -n';
-/** Stands before a program that needs root. It is empty in a script that is root's already. */
+/** The prefix for a program that needs root. It is empty if the whole script runs as root. */
 export const SUDO = '$S';
 
 export interface Command {
@@ -35,12 +35,12 @@ export interface Command {
 
 interface ScriptOptions {
   token: string;
-  zips: boolean;
+  usesGzip: boolean;
   /** One sudo for the whole script spares the node a process and three lines of log for each command. */
   asRoot: boolean;
-  /** When the node itself stops the commands. gzip outlives them, and so hands over what it was holding back. */
+  /** When the node itself stops the commands. gzip ignores the signal, so it can flush what it has buffered. */
   secondsLeft: number;
-  /** After a command that took this long, the rest have been handed to another script, so this one ends. */
+  /** After a command that took this long, the rest have been requeued, so this one ends. */
   stallMs: number;
 }
 
@@ -50,15 +50,15 @@ export function newToken(): string {
 
 export function scriptFor(
   commands: readonly Command[],
-  { token, zips, asRoot, secondsLeft, stallMs }: ScriptOptions,
+  { token, usesGzip, asRoot, secondsLeft, stallMs }: ScriptOptions,
 ): string {
   const isZipped = ({ isBulky, size = Infinity }: Command): boolean =>
-    zips && Boolean(isBulky) && size >= WORTH_ZIPPING_BYTES;
+    usesGzip && Boolean(isBulky) && size >= MIN_GZIP_BYTES;
   const step = (each: Command): string => {
     const run = `{ ${each.command}; m s $? >&3; }`;
     const end = each.size === undefined ? 'b e; q' : 'b e';
     if (!isZipped(each)) return `b b; ${run}; ${end}`;
-    const head = each.mayStall ? `dd bs=${WORTH_ZIPPING_BYTES} count=1 2>/dev/null; ` : '';
+    const head = each.mayStall ? `dd bs=${MIN_GZIP_BYTES} count=1 2>/dev/null; ` : '';
     return `b b; ${run} | { trap "" TERM; ${head}m z 0; exec gzip -1; }; ${end}`;
   };
   const script = [
@@ -76,7 +76,7 @@ export function scriptFor(
   return ['exec', ...wrappers.filter(Boolean), 'sh -c', shellQuote(script)].join(' ');
 }
 
-/** Returns a function that takes a stream's chunks, and hands on its marks and the bytes between them. */
+/** Returns a function that takes a stream's chunks, and passes on its marks and the bytes between them. */
 export function splitAtMarks(
   token: string,
   onBytes: (bytes: Buffer) => void,

@@ -1,4 +1,4 @@
-// Finds the files to take from a node. A node may print anything, so no path is taken on trust.
+// Finds the files to take from a node. A node may print anything, so every path is validated.
 import { ARCHIVE } from '../model/manifest.js';
 import { compareText, shellQuote } from '../support/text.js';
 import { LOGS, type Capture } from './captures.js';

@@ -6,10 +6,10 @@ import { abortable, sleep } from '../support/deadline.js';
 /** sshd allows ten by default, and frees one a moment after we see it close. */
 const CHANNELS_PER_NODE = 8;
 const REFUSAL_PAUSE_MS = 20;
-const MOST_RECONNECTS = 2;
+const MAX_RECONNECTS = 2;
 
-/** One command, and what hears its output. Neither listener may throw. */
-export interface Exchange {
+/** One command, and the listeners for its output. Neither listener may throw. */
+export interface RemoteCommand {
   command: string;
   onStdout: (chunk: Buffer) => void;
   onStderr: (chunk: Buffer) => void;
@@ -23,11 +23,11 @@ class ConnectionLost extends Error {
 export class Channels {
   readonly #reconnect: () => Promise<Client>;
   readonly #limit = pLimit(CHANNELS_PER_NODE);
-  readonly #waiting: { rank: number; start: () => Promise<void> }[] = [];
+  readonly #waiting: { priority: number; start: () => Promise<void> }[] = [];
   #connection: Promise<Client>;
   #reconnects = 0;
   #open = 0;
-  #mostOpen = 1;
+  #peakOpen = 1;
 
   constructor(client: Client, reconnect: () => Promise<Client>) {
     this.#connection = Promise.resolve(client);
@@ -35,16 +35,16 @@ export class Channels {
   }
 
   /**
-   * Gives the exit status. A free channel goes to the waiting command of the lowest `rank`. `prepare` is called then,
+   * Returns the exit status. A free channel goes to the waiting command with the lowest `priority`. `prepare` is called then,
    * and again if the command has to start over.
    */
-  async run(prepare: () => Exchange, rank: number, signal: AbortSignal): Promise<number> {
+  async run(prepare: () => RemoteCommand, priority: number, signal: AbortSignal): Promise<number> {
     for (let refusals = 1; ; refusals++) {
       const status = await new Promise<number | undefined>((resolve, reject) => {
-        this.#waiting.push({ rank, start: () => this.#attempt(prepare, refusals, signal).then(resolve, reject) });
+        this.#waiting.push({ priority, start: () => this.#attempt(prepare, refusals, signal).then(resolve, reject) });
         void this.#limit(() =>
           this.#waiting
-            .sort((a, b) => a.rank - b.rank)
+            .sort((a, b) => a.priority - b.priority)
             .shift()
             ?.start(),
         );
@@ -53,36 +53,36 @@ export class Channels {
     }
   }
 
-  /** `undefined` if it is to be tried again. After a refusal, no more run at once than the server has shown that it takes. */
-  async #attempt(prepare: () => Exchange, refusals: number, signal: AbortSignal): Promise<number | undefined> {
+  /** `undefined` means retry. After a refusal, concurrency drops to the most channels that the server has accepted. */
+  async #attempt(prepare: () => RemoteCommand, refusals: number, signal: AbortSignal): Promise<number | undefined> {
     const used = this.#connection;
     const client = await abortable(used, signal);
     try {
       signal.throwIfAborted();
-      const exchange = prepare();
-      const channel = await abortable(exec(client, exchange.command), signal);
-      if (channel) return await this.#drive(channel, exchange, signal);
+      const remote = prepare();
+      const channel = await abortable(exec(client, remote.command), signal);
+      if (channel) return await this.#runOn(channel, remote, signal);
       await sleep(REFUSAL_PAUSE_MS * Math.min(refusals, 25), signal);
-      this.#limit.concurrency = this.#mostOpen;
+      this.#limit.concurrency = this.#peakOpen;
     } catch (error) {
       if (!(error instanceof ConnectionLost) || !this.#replace(used)) throw error;
     }
     return undefined;
   }
 
-  /** A jump host can die with many nodes in flight. All the commands that lost a connection share the next. */
+  /** A jump host can die with many nodes in flight. All the commands on a lost connection share one reconnect. */
   #replace(lost: Promise<Client>): boolean {
     if (this.#connection !== lost) return true;
-    if (++this.#reconnects > MOST_RECONNECTS) return false;
+    if (++this.#reconnects > MAX_RECONNECTS) return false;
     this.#connection = this.#reconnect().catch(() => Promise.reject(new ConnectionLost()));
     return true;
   }
 
-  async #drive(channel: ClientChannel, exchange: Exchange, signal: AbortSignal): Promise<number> {
-    this.#mostOpen = Math.max(this.#mostOpen, ++this.#open);
-    this.#limit.concurrency = Math.max(this.#limit.concurrency, this.#mostOpen);
+  async #runOn(channel: ClientChannel, remote: RemoteCommand, signal: AbortSignal): Promise<number> {
+    this.#peakOpen = Math.max(this.#peakOpen, ++this.#open);
+    this.#limit.concurrency = Math.max(this.#limit.concurrency, this.#peakOpen);
     try {
-      return await abortable(drain(channel, exchange), signal);
+      return await abortable(drain(channel, remote), signal);
     } finally {
       this.#open--;
       // Output that is still on its way is dropped, so that the channel can close.
@@ -103,7 +103,7 @@ async function exec(client: Client, command: string): Promise<ClientChannel | un
   }
 }
 
-function drain(channel: ClientChannel, { onStdout, onStderr }: Exchange): Promise<number> {
+function drain(channel: ClientChannel, { onStdout, onStderr }: RemoteCommand): Promise<number> {
   return new Promise((resolve, reject) => {
     channel.on('data', onStdout).stderr.on('data', onStderr);
     channel.on('error', reject).on('close', (status: number | null | undefined, signal?: string) => {

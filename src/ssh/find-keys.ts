@@ -10,7 +10,7 @@ import { parseAuthorizedKey } from './public-key.js';
 import { keyTypeOf } from './wire.js';
 
 /** kops' default, and then those of OpenSSH and gcloud. */
-const USUAL_FILES = ['id_rsa', 'id_ed25519', 'id_ecdsa', 'google_compute_engine', 'id_ed25519_sk', 'id_ecdsa_sk'];
+const DEFAULT_KEY_FILES = ['id_rsa', 'id_ed25519', 'id_ecdsa', 'google_compute_engine', 'id_ed25519_sk', 'id_ecdsa_sk'];
 const AGENT_TIMEOUT_MS = 5000;
 const USE_OPENSSH = 'Give another key with --private-key. `ssh` and `ssh-config` use OpenSSH, and work with this one.';
 export const NAME_A_KEY = 'Give the key that the cluster was made with, by --private-key or KUBE_SSH_KEY_PATH.';
@@ -25,14 +25,14 @@ export interface FoundKey {
   problem?: DumpError;
 }
 
-/** The one that is given or in `KUBE_SSH_KEY_PATH`, or else all that there are. */
+/** The key that is given or in `KUBE_SSH_KEY_PATH`, or else every key in the default files and the agent. */
 export async function findKeys(given: string | undefined, env: Environment): Promise<FoundKey[]> {
   let listing: Promise<FoundKey[]> | undefined;
   const inAgent = (): Promise<FoundKey[]> => (listing ??= listAgent(env));
   const named = given || env.KUBE_SSH_KEY_PATH;
   if (named) return [await readKey(expandHome(named, env), inAgent)];
 
-  const paths = USUAL_FILES.map((name) => expandHome(`~/.ssh/${name}`, env)).filter((path) => existsSync(path));
+  const paths = DEFAULT_KEY_FILES.map((name) => expandHome(`~/.ssh/${name}`, env)).filter((path) => existsSync(path));
   const inFiles = await Promise.all(paths.map((path) => readKey(path, inAgent)));
   return [...inFiles, ...(await inAgent()).filter(({ blob }) => inFiles.every((key) => key.blob !== blob))];
 }
@@ -65,7 +65,7 @@ async function readKey(path: string, inAgent: () => Promise<FoundKey[]>): Promis
   const blob = parsed.publicKey ?? (await publicKeyBeside(path));
   if (blob && keyTypeOf(blob).startsWith('sk-'))
     return { path, blob, problem: invalid('is on a hardware token, which is not supported', USE_OPENSSH) };
-  // Without its public half there is no telling which of the agent's keys it is, unless the agent has only one.
+  // Without the public key we cannot tell which of the agent's keys it is, unless the agent has only one.
   const held = await inAgent();
   const unlocked = blob ? held.find((key) => key.blob === blob) : held.length === 1 ? held[0] : undefined;
   if (unlocked) return { ...found, ...unlocked };

@@ -13,8 +13,8 @@ export interface LoginKey {
 export interface Identity {
   /** Best first. Never empty. */
   keys: LoginKey[];
-  /** What OpenSSH would have offered too, and we cannot. It may explain a refusal. */
-  passedOver: string[];
+  /** Why we cannot use some keys that OpenSSH would offer. It may explain a refused login. */
+  skippedKeys: string[];
 }
 
 /** The key that is named, or else every key in the usual files and in ssh-agent. */
@@ -22,7 +22,7 @@ export async function loadIdentity(given: string | undefined, env: Environment):
   const found = await findKeys(given, env);
   const keys = found.filter((key): key is FoundKey & LoginKey => Boolean(key.blob && key.authAs));
   const problems = found.flatMap(({ problem }) => problem ?? []);
-  if (keys.length > 0) return { keys, passedOver: problems.map(({ message }) => message) };
+  if (keys.length > 0) return { keys, skippedKeys: problems.map(({ message }) => message) };
   throw (
     problems[0] ??
     new DumpError('FILE_UNREADABLE', 'There is no private key in ~/.ssh, and none in ssh-agent.', { hint: NAME_A_KEY })

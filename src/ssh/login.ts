@@ -12,18 +12,18 @@ import type { PublicKey } from './public-key.js';
 import { kindOf, SshFailure } from './ssh-failure.js';
 import { keyTypeOf } from './wire.js';
 
-/** A busy sshd recovers, and a penalty drains within 20 s. A closed port seldom does, and a large cluster may have hundreds. */
-const RETRY_FOR_MS = { dropped: 25_000, refused: 1500, denied: 0, forbidden: 0, crowded: 0, other: 0 };
+/** A busy sshd recovers, and its PerSourcePenalties expire within 20 s. A closed port seldom opens, and a large cluster may have hundreds. */
+const RETRY_FOR_MS = { dropped: 25_000, refused: 1500, denied: 0, forbidden: 0, 'too-many-keys': 0, other: 0 };
 const KEEPALIVE_MS = 10_000;
 /** From the server's first byte. An overloaded node can be slow to check a key. */
 const HANDSHAKE_MS = 30_000;
 
 export interface Login {
   dial: (user: string) => Promise<Duplex>;
-  /** The next is asked for only once the last is refused. */
+  /** Read lazily: the next user is requested only after a refusal. */
   users: Iterable<string> | AsyncIterable<string>;
   /** How long the server's first byte may take. */
-  greetingMs: number;
+  bannerTimeoutMs: number;
   identity: Identity;
   /** The public keys that the host is thought to know, in base64. */
   registeredKeys: string[];
@@ -46,27 +46,27 @@ export async function logIn(login: Login, signal: AbortSignal): Promise<Session>
   for await (const user of login.users) {
     users.push(user);
     const keys = distinct([...registered, ...identity.keys]);
-    // sshd hangs up after a few keys, and charges for each connection. So only keys that may well work get another.
-    const worthMore = registered.length > 0 ? registered : identity.keys;
-    for (let isDenied = false; !isDenied && keys.some((key) => worthMore.includes(key));) {
+    // sshd disconnects after a few keys, and penalizes each failed login. So reconnect only for keys that are likely to work.
+    const likelyKeys = registered.length > 0 ? registered : identity.keys;
+    for (let isDenied = false; !isDenied && keys.some((key) => likelyKeys.includes(key));) {
       try {
         return await retrying({ signal, retryForMs: (error) => RETRY_FOR_MS[kindOf(error)] }, () =>
           handshake(login, keys, user, signal),
         );
       } catch (error) {
         isDenied = kindOf(error) === 'denied';
-        if (!isDenied && kindOf(error) !== 'crowded') throw error;
+        if (!isDenied && kindOf(error) !== 'too-many-keys') throw error;
       }
     }
   }
   const offered = identity.keys.length > 1 ? 'every key was' : 'the key was';
   const refusal = `permission denied: ${offered} refused for ${users.join(', ')}`;
-  throw new SshFailure('denied', [refusal, ...identity.passedOver].join('. '));
+  throw new SshFailure('denied', [refusal, ...identity.skippedKeys].join('. '));
 }
 
-/** If the server tires of keys, those that it refused are taken off the start of `keys`. */
+/** If the server disconnects at MaxAuthTries, the keys that it refused are removed from `keys`. */
 async function handshake(
-  { dial, trustedKeys, onHostKey, greetingMs }: Login,
+  { dial, trustedKeys, onHostKey, bannerTimeoutMs }: Login,
   keys: LoginKey[],
   user: string,
   signal: AbortSignal,
@@ -107,18 +107,20 @@ async function handshake(
     });
   });
   try {
-    const greeted = new Promise((resolve) => sock.once('data', resolve));
-    await bounded({ signal, deadline: silentFor('no greeting', greetingMs) }, () => Promise.race([greeted, ready]));
-    await bounded({ signal, deadline: silentFor('no login', HANDSHAKE_MS) }, () => ready);
+    const banner = new Promise((resolve) => sock.once('data', resolve));
+    await bounded({ signal, deadline: timeoutFor('no greeting', bannerTimeoutMs) }, () =>
+      Promise.race([banner, ready]),
+    );
+    await bounded({ signal, deadline: timeoutFor('no login', HANDSHAKE_MS) }, () => ready);
     return { client, user, close };
   } catch (error) {
     close();
-    if (kindOf(error) === 'crowded') keys.splice(0, Math.max(offered, 1));
+    if (kindOf(error) === 'too-many-keys') keys.splice(0, Math.max(offered, 1));
     throw error;
   }
 }
 
-function silentFor(what: string, ms: number): Scope['deadline'] {
+function timeoutFor(what: string, ms: number): Scope['deadline'] {
   return { ms, reason: () => new SshFailure('other', `${what} from the SSH server within ${formatDuration(ms)}`) };
 }
 
@@ -132,7 +134,7 @@ function algorithmsFor(keys: PublicKey[]): ServerHostKeyAlgorithm[] | undefined 
 function asFailure(error: Error): SshFailure {
   if (error instanceof SshFailure) return error;
   if (digText(error, 'level') === 'client-authentication') return new SshFailure('denied', error.message);
-  if (/too many authentication failures/i.test(error.message)) return new SshFailure('crowded', error.message);
+  if (/too many authentication failures/i.test(error.message)) return new SshFailure('too-many-keys', error.message);
   // ssh2 has no code for a server that closes the connection before its greeting.
   const wasDropped =
     ['ECONNRESET', 'EPIPE'].includes(systemCode(error) ?? '') || error.message.startsWith('Connection lost');

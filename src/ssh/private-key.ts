@@ -7,7 +7,7 @@ const OPENSSH_PEM = /-----BEGIN OPENSSH PRIVATE KEY-----([^-]+)-----END/;
 
 type PrivateKey =
   | { kind: 'usable'; key: ParsedKey }
-  /** By a passphrase, or in a hardware token. Only the OpenSSH format keeps its public half, as a base64 blob, in the clear. */
+  /** Encrypted, or on a hardware token. Only the OpenSSH format stores the public key (a base64 blob) unencrypted. */
   | { kind: 'locked'; publicKey: string | undefined }
   | { kind: 'invalid' };
 
@@ -31,12 +31,12 @@ function parseOpenSsh(file: Buffer): PrivateKey {
   const publicKey = readWireFields(file.subarray(afterCount)).fields[0]?.toString('base64');
   const isLocked =
     header.length === 3 && (header[0]?.toString() !== 'none' || keyTypeOf(publicKey ?? '').startsWith('sk-'));
-  return isLocked ? { kind: 'locked', publicKey } : fromPem(armour(file));
+  return isLocked ? { kind: 'locked', publicKey } : fromPem(toPem(file));
 }
 
 /** ssh2 does not read PKCS#8, so each kind of key is written again in a format that it does. */
 function fromKeyObject(key: KeyObject): PrivateKey {
-  if (key.asymmetricKeyType === 'ed25519') return fromPem(armour(ed25519AsOpenSsh(key)));
+  if (key.asymmetricKeyType === 'ed25519') return fromPem(toPem(ed25519AsOpenSsh(key)));
   return fromPem(key.export({ format: 'pem', type: key.asymmetricKeyType === 'ec' ? 'sec1' : 'pkcs1' }).toString());
 }
 
@@ -57,7 +57,7 @@ function ed25519AsOpenSsh(key: KeyObject): Buffer {
   ]);
 }
 
-function armour(file: Buffer): string {
+function toPem(file: Buffer): string {
   return `-----BEGIN OPENSSH PRIVATE KEY-----\n${file.toString('base64')}\n-----END OPENSSH PRIVATE KEY-----\n`;
 }
 

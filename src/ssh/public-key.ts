@@ -15,7 +15,7 @@ const FIELD_COUNTS = new Map([
   ['sk-ecdsa-sha2-nistp256@openssh.com', 4],
 ]);
 /** The largest RSA key has 3 KB, and a certificate a few times that. */
-const LONGEST_LINE = 65_536;
+const MAX_LINE_LENGTH = 65_536;
 const OPTIONS = /^(?:"(?:\\.|[^"\\])*"|[^\s"])+[ \t]+/;
 
 export interface PublicKey {
@@ -29,7 +29,7 @@ export interface PublicKey {
 
 /** Reads an authorized_keys entry, which may begin with options. */
 export function parseAuthorizedKey(line: string): PublicKey | undefined {
-  if (line.startsWith('#') || line.length > LONGEST_LINE) return undefined;
+  if (line.startsWith('#') || line.length > MAX_LINE_LENGTH) return undefined;
   const key = parseBareKey(line) ?? parseBareKey(line.replace(OPTIONS, ''));
   return key && { ...key, line };
 }

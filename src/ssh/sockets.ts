@@ -1,4 +1,4 @@
-// Ways to get a byte stream to a node's SSH port. Each stream is its caller's to destroy.
+// Ways to get a byte stream to a node's SSH port. The caller must destroy it.
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { connect } from 'node:net';
@@ -15,7 +15,7 @@ import { SshFailure } from './ssh-failure.js';
 const CONNECT_FAILED = 2;
 const PROHIBITED = 1;
 const STDERR_KEPT = 500;
-/** A firewall drops what it refuses, and the system would go on trying for two minutes. */
+/** A firewall drops packets silently, and the kernel would keep retrying for two minutes. */
 const DIAL_MS = 8000;
 
 export async function directSocket(host: string, port: number, signal: AbortSignal): Promise<Duplex> {

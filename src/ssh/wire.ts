@@ -1,6 +1,6 @@
 // SSH's wire format for keys: fields that each follow their length as four big-endian bytes.
 
-/** The fields that can be read from the start, and whether they are all that there is. */
+/** The fields that can be read from the start, and whether they cover all the bytes. */
 export function readWireFields(bytes: Buffer): { fields: Buffer[]; complete: boolean } {
   const fields: Buffer[] = [];
   let offset = 0;

@@ -71,9 +71,9 @@ test('progress has the bytes, their rate and the slowest node', () => {
   const progress = new Progress();
   let bytes = 1e6;
   progress.countBytes = () => bytes;
-  for (const [at, node] of ['a', 'b', 'c'].entries()) progress.take({ type: 'node-started', node }, at * 1000);
-  progress.take({ type: 'node-finished', node: 'a' }, 3000);
-  progress.take({ type: 'progress', stage: 'nodes', done: 1, total: 3 }, 3000);
+  for (const [at, node] of ['a', 'b', 'c'].entries()) progress.update({ type: 'node-started', node }, at * 1000);
+  progress.update({ type: 'node-finished', node: 'a' }, 3000);
+  progress.update({ type: 'progress', stage: 'nodes', done: 1, total: 3 }, 3000);
   progress.lines(3000);
   bytes = 9e6;
   assert.deepEqual(progress.lines(5000), ['Nodes: 1 of 3', '9.0 MB at 4.0 MB/s; slowest: b (4s)']);

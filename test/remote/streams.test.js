@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import fc from 'fast-check';
 import { decodeCriLog } from '../../src/remote/cri-log.js';
-import { Lane } from '../../src/remote/lane.js';
+import { TransferChannel } from '../../src/remote/transfer-channel.js';
 import { splitAtMarks } from '../../src/remote/script.js';
 
 function inChunks(bytes, sizes, write) {
@@ -52,7 +52,7 @@ test("a runtime's records become the container's own bytes", () => {
   fc.assert(fc.property(chunkSizes, check), { seed: 17, numRuns: 100 });
 });
 
-test('a command that failed gets its stderr, even if the lane is given up before that has come', () => {
+test('a command that failed gets its stderr, even if the channel is abandoned before that arrives', () => {
   const heard = [];
   const jobs = ['absent', 'unwanted'].map((command) => ({
     command,
@@ -64,13 +64,13 @@ test('a command that failed gets its stderr, even if the lane is given up before
       this.isSettled = true;
     },
   }));
-  const options = { stallMs: 60_000, secondsLeft: 1, handOff() {}, close: () => heard.push('closed') };
-  const lane = new Lane(jobs, options);
-  const mark = (letter, status = 0) => `\x1e${/[\da-f]{32}/.exec(lane.command)}${letter}00${status}`;
-  lane.onStdout(Buffer.from(mark('b') + mark('s', 1) + mark('e') + mark('b')));
+  const options = { stallMs: 60_000, secondsLeft: 1, requeue() {}, close: () => heard.push('closed') };
+  const channel = new TransferChannel(jobs, options);
+  const mark = (letter, status = 0) => `\x1e${/[\da-f]{32}/.exec(channel.command)}${letter}00${status}`;
+  channel.onStdout(Buffer.from(mark('b') + mark('s', 1) + mark('e') + mark('b')));
   jobs[1].isSettled = true;
-  lane.notice(jobs[1]);
-  lane.onStderr(Buffer.from(`${mark('b')}No such file${mark('e')}`));
+  channel.onCancelled(jobs[1]);
+  channel.onStderr(Buffer.from(`${mark('b')}No such file${mark('e')}`));
   assert.deepEqual(heard, [{ status: 1, stderr: 'No such file' }, 'closed']);
-  lane.finish();
+  channel.finish();
 });

@@ -91,7 +91,7 @@ test('with none named, every usual file counts, and one that cannot be used is o
     blobs(identity),
     keys.map((key) => key.public.split(' ')[1]),
   );
-  assert.match(identity.passedOver.join('\n'), /id_rsa has a passphrase.*\n.*id_ed25519 has a certificate/);
+  assert.match(identity.skippedKeys.join('\n'), /id_rsa has a passphrase.*\n.*id_ed25519 has a certificate/);
 });
 
 test("a hardware token's key and a certificate are named for what they are", async (t) => {

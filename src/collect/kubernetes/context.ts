@@ -21,7 +21,7 @@ export interface StageContext {
   track: <T>(work: Promise<T>) => Promise<T>;
 }
 
-/** How far the logs of the pods in kube-system came through the API server. */
+/** Which logs of the pods in kube-system the API server provided. */
 export interface SystemLogs {
   /** Whether all those pods were listed, or none is wanted. */
   areListed: boolean;
@@ -33,7 +33,7 @@ export interface SystemLogs {
 /** `why` is an error or a reason. */
 type Note = (part: string, status: KubernetesProblem['status'], why: unknown, path?: string) => void;
 
-/** Enters problems in the manifest. One refusal of a part in 200 namespaces is one entry with 200 paths. */
+/** Records problems in the manifest. One refusal of a part in 200 namespaces is one entry with 200 paths. */
 export function noteProblemsIn({ problems }: KubernetesRecord): Note {
   const entries = new Map<string, KubernetesProblem>();
   return (part, status, why, path) => {

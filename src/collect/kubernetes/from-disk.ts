@@ -6,14 +6,14 @@ import { KUBERNETES_FOLDER, type KubernetesProblem, type KubernetesRecord } from
 import type { ClusterNode } from '../../model/node.js';
 import { SYSTEM_NAMESPACE } from '../../model/pod.js';
 import { decodeCriLog } from '../../remote/cri-log.js';
-import { ask, saveCapture, type NodeJob, type SaveLog } from '../../remote/node-job.js';
+import { readOutput, saveCapture, type NodeJob, type SaveLog } from '../../remote/node-job.js';
 import { POD_FILES, podCaptures } from '../../remote/pod-files.js';
 import { parseListing } from '../../remote/search.js';
 import { messageOf } from '../../support/errors.js';
 import type { Sink } from '../../support/sink.js';
 import { printable } from '../../support/text.js';
 import type { NodeStage } from '../collect-nodes.js';
-import { visit } from '../visit.js';
+import { withNodeSession } from '../node-session.js';
 import { logPath } from './pod-logs.js';
 import type { KubernetesResult } from './stage.js';
 
@@ -37,7 +37,7 @@ export async function addLogsFromDisk(
     const note = (status: KubernetesProblem['status'], reason: string, ...affected: string[]): void =>
       void problems.push({ part: printable(`logs from the disk of ${node.name}`), status, reason, paths: affected });
     const work = async (job: NodeJob): Promise<void> => {
-      const { output, problem } = await ask(POD_FILES, job, job.searchTimeoutMs);
+      const { output, problem } = await readOutput(POD_FILES, job, job.searchTimeoutMs);
       if (problem) note('failed', problem);
       const captures = podCaptures(parseListing(output, POD_FILES))
         .map((capture) => ({ ...capture, file: logPath({ ...capture, namespace: SYSTEM_NAMESPACE }) }))
@@ -53,12 +53,12 @@ export async function addLogsFromDisk(
       connect: (scoped: AbortSignal) => connect(node, () => undefined, scoped),
       timeoutMs: limits.nodeTimeoutMs,
     };
-    await visit({ ...login, save, signal }, work).catch((error: unknown) => note('failed', messageOf(error)));
+    await withNodeSession({ ...login, save, signal }, work).catch((error: unknown) => note('failed', messageOf(error)));
     return { node: node.name, paths: paths.sort(), problems };
   };
 
-  const lacking = nodes.filter(({ name }) => !systemLogs.areListed || systemLogs.failedOn.has(name));
-  const results = await pLimit(concurrency).map(signal.aborted ? [] : lacking, fromNode);
+  const withMissingLogs = nodes.filter(({ name }) => !systemLogs.areListed || systemLogs.failedOn.has(name));
+  const results = await pLimit(concurrency).map(signal.aborted ? [] : withMissingLogs, fromNode);
   const fromDisk = results.filter(({ paths }) => paths.length > 0).map(({ node, paths }) => ({ node, paths }));
   return {
     ...record,

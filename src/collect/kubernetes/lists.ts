@@ -27,7 +27,7 @@ export interface ListJob extends StageContext {
 
 /**
  * Saves one resource: by one list across all namespaces, or by one for each where that is forbidden or not wanted.
- * Gives the namespaces whose lists failed, with `*` for all of them.
+ * Returns the namespaces whose lists failed, with `*` for all of them.
  */
 export async function saveResource(job: ListJob): Promise<string[]> {
   const { resource, limit, track, note } = job;
@@ -58,10 +58,10 @@ async function saveList(job: ListJob, expected: string[], only: string | undefin
     return file;
   };
   const path = apiPath(resource.apiVersion, ...(only ? ['namespaces', only] : []), resource.name);
-  let setback: unknown;
+  let retriedError: unknown;
   let resourceVersion: string | undefined;
   try {
-    for await (const page of listPages(client, { path, signal, onRetry: (error) => (setback = error) })) {
+    for await (const page of listPages(client, { path, signal, onRetry: (error) => (retriedError = error) })) {
       resourceVersion = page.resourceVersion;
       const items = page.items.map((item) => prepare(item, job));
       const namespaceOf = (item: KubeObject): string =>
@@ -79,14 +79,14 @@ async function saveList(job: ListJob, expected: string[], only: string | undefin
     if (error) job.note(`list ${resource.id}`, 'failed', error, listPath(job, namespace));
     else job.totals.lists++;
   }
-  if (setback) job.note(`list ${resource.id}`, 'recovered', setback);
+  if (retriedError) job.note(`list ${resource.id}`, 'recovered', retriedError);
 }
 
 function startListFile(job: ListJob, namespace: string): ListFile {
   const { writer, resource, format } = job;
   const pathAs = (each: ListJob['format']): string =>
     join(KUBERNETES_FOLDER, listPath({ ...job, format: each }, namespace));
-  // An earlier run's list in the other format would pass for this one's.
+  // An earlier run's list in the other format would be mistaken for this run's.
   writer.remove(pathAs(format === 'json' ? 'yaml' : 'json'));
   return new ListFile(writer, pathAs(format), { ...resource, format });
 }

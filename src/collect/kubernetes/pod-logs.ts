@@ -12,7 +12,7 @@ import type { StageContext } from './context.js';
 const LOGS_AT_ONCE = 32;
 /** So that one kubelet which hangs cannot take all the slots. */
 const LOGS_PER_NODE = 8;
-const PODS_OF_A_DEAD_KUBELET = 3;
+const MAX_SILENT_PODS = 3;
 /** A quicker failure costs little, so it is no reason to give up on other logs. */
 const SLOW_FAILURE_MS = 2000;
 
@@ -52,7 +52,7 @@ export async function savePodLogs(logs: PodLog[], context: StageContext): Promis
   );
 }
 
-/** When several pods in a row have kept us waiting for nothing, their kubelet's other logs are not waited for. */
+/** After slow failures for several pods in a row, the kubelet counts as down and its other logs are skipped. */
 async function saveNodeLogs(node: string, logs: PodLog[], shared: LimitFunction, context: StageContext): Promise<void> {
   const part = `logs from ${node || 'unscheduled pods'}`;
   const own = pLimit(LOGS_PER_NODE);
@@ -67,7 +67,7 @@ async function saveNodeLogs(node: string, logs: PodLog[], shared: LimitFunction,
       context.note(part, 'failed', why, path);
       if (log.namespace === SYSTEM_NAMESPACE) context.systemLogs.failedOn.add(node);
     };
-    if (silentPods.size >= PODS_OF_A_DEAD_KUBELET) return fail('not tried: the kubelet does not answer');
+    if (silentPods.size >= MAX_SILENT_PODS) return fail('not tried: the kubelet does not answer');
     const started = performance.now();
     const { status, error } = await saveLog(log, context, listeners);
     if (status === 'trimmed') context.note(part, 'trimmed', 'only the end was kept', path);
@@ -99,15 +99,19 @@ async function saveLog(
     sinceSeconds: sinceMs ? Math.ceil(sinceMs / 1000) : undefined,
   };
   const path = apiPath('v1', 'namespaces', log.namespace, 'pods', log.pod, 'log');
-  let setback: unknown;
+  let retriedError: unknown;
   const written = await writer.saveLog(join(KUBERNETES_FOLDER, logPath(log)), (begin) =>
-    client.download({ path, query, signal, onRetry: (error) => (setback = error) }, nodeTimeoutMs, async (body) => {
-      onAnswer();
-      const write = begin();
-      for await (const chunk of body) write(chunk);
-    }),
+    client.download(
+      { path, query, signal, onRetry: (error) => (retriedError = error) },
+      nodeTimeoutMs,
+      async (body) => {
+        onAnswer();
+        const write = begin();
+        for await (const chunk of body) write(chunk);
+      },
+    ),
   );
-  if (setback && !written.error) onRecovery(setback);
+  if (retriedError && !written.error) onRecovery(retriedError);
   return written;
 }
 

@@ -26,15 +26,15 @@ export function emptyKubernetesRecord(namespaces: string[]): KubernetesRecord {
   return { ...(namespaces.length > 0 && { namespaces }), lists: 0, logs: 0, problems: [] };
 }
 
-/** Saves every list and pod log. Whatever goes wrong is entered in the record, and costs only its own part. */
+/** Saves every list and pod log. A failure goes into the record, and does not stop the other parts. */
 export async function collectKubernetes(
   kube: Promise<KubeClient>,
   { writer, limits, namespaces, timeoutMs: ms, format }: KubernetesSettings & Pick<StageContext, 'writer' | 'limits'>,
   run: Run,
 ): Promise<KubernetesResult> {
   const record = emptyKubernetesRecord(namespaces);
-  const isUnwanted = namespaces.length > 0 && !namespaces.includes(SYSTEM_NAMESPACE);
-  const systemLogs = { areListed: isUnwanted, saved: new Set<string>(), failedOn: new Set<string>() };
+  const skipsSystemPods = namespaces.length > 0 && !namespaces.includes(SYSTEM_NAMESPACE);
+  const systemLogs = { areListed: skipsSystemPods, saved: new Set<string>(), failedOn: new Set<string>() };
   const note = noteProblemsIn(record);
   const progress = { done: 0, total: 0 };
   const track = <T>(work: Promise<T>): Promise<T> => {

@@ -5,7 +5,7 @@ import { distinct } from '../../support/collections.js';
 import { DumpError } from '../../support/errors.js';
 import { abbreviate, printable } from '../../support/text.js';
 import { failed, forEachMachine, ok, unknown } from './check.js';
-import { DEFAULT_PRIORITY, openingsOf, priorityOf, type Openings } from '../../access/firewalls.js';
+import { DEFAULT_PRIORITY, portAccessOf, priorityOf, type PortAccess } from '../../access/firewalls.js';
 import { isOpen, originOf, type Origin } from '../../access/traffic-origin.js';
 
 const MOST_SOURCES = 12;
@@ -15,10 +15,9 @@ export const firewall = forEachMachine('firewall', (machine, { firewalls, cluste
   const route = routeTo(machine);
   const { port } = route;
   const origin = originOf(route, machine, firewalls);
-  const openings = openingsOf(machine.instance, firewalls, port);
+  const access = portAccessOf(machine.instance, firewalls, port);
   const { from, range } = describeOrigin(origin);
-  if (isOpen(origin, openings, ownNames))
-    return ok(printable(`Port ${port} is open to ${from}. ${describe(openings)}`));
+  if (isOpen(origin, access, ownNames)) return ok(printable(`Port ${port} is open to ${from}. ${describe(access)}`));
 
   const network = machine.instance.networkInterfaces?.[0]?.network ?? '';
   const owner = projectOf(network) ?? cluster.project;
@@ -28,10 +27,10 @@ export const firewall = forEachMachine('firewall', (machine, { firewalls, cluste
     );
     return { status: 'unknown', reason, remedy: [`gcloud compute firewall-rules list --project=${word(owner)}`] };
   }
-  const priority = Math.max(0, Math.min(DEFAULT_PRIORITY, ...openings.denies.map((rule) => priorityOf(rule) - 1)));
+  const priority = Math.max(0, Math.min(DEFAULT_PRIORITY, ...access.denies.map((rule) => priorityOf(rule) - 1)));
   const rule = `${lastPart(network).slice(0, 42)}-allow-${port}-${origin.kind}`;
-  return failed(printable(`Port ${port} is shut to ${from}. ${describe(openings)} Firewall policies were not read.`), [
-    ...(isOpen({ kind: 'iap' }, openings, ownNames) ? ['# IAP is let in, so --iap needs no new rule.'] : []),
+  return failed(printable(`Port ${port} is shut to ${from}. ${describe(access)} Firewall policies were not read.`), [
+    ...(isOpen({ kind: 'iap' }, access, ownNames) ? ['# IAP is let in, so --iap needs no new rule.'] : []),
     '# This opens the route:',
     `gcloud compute firewall-rules create ${word(rule)} --project=${word(owner)} --network=${word(lastPart(network))} --allow=tcp:${port} --priority=${priority} --source-ranges=${range}`,
   ]);
@@ -54,7 +53,7 @@ function describeOrigin(origin: Origin): { from: string; range: string } {
 }
 
 /** Ranges come first, since a user has to find their own address among them. */
-function describe({ sources, denies }: Openings): string {
+function describe({ sources, denies }: PortAccess): string {
   const inOrder = sources.toSorted((a, b) => Number(!a.ranges) - Number(!b.ranges));
   const allowed = abbreviate(distinct(inOrder.map(({ text }) => text)), MOST_SOURCES);
   const denied = denies.length > 0 ? ` Denied by: ${abbreviate(denies.map(({ name }) => name))}.` : '';

@@ -3,12 +3,12 @@ import type { SecretKind } from '../redact/secret.js';
 import type { Sink } from '../support/sink.js';
 import { OutputFile } from './output-file.js';
 
-/** Where a source has cut a log, its first line may hold the half of a secret that cannot be told for one. */
-const LONGEST_CUT_LINE = 8192;
-/** A smaller log that is refused is read to its end. To stop it costs a channel, and all that was to follow on that. */
-const WORTH_STOPPING_BYTES = 2 ** 20;
+/** If the node cut off the start of a log, the first line may hold half a secret, which redaction cannot recognize. */
+const MAX_CUT_LINE_LENGTH = 8192;
+/** A smaller log that cannot be redacted is read to its end, since stopping it means restarting its whole script. */
+const MIN_ABORT_BYTES = 2 ** 20;
 
-export type Tally = Partial<Record<SecretKind, number>>;
+export type SecretCounts = Partial<Record<SecretKind, number>>;
 
 export interface Pipeline {
   redacts: boolean;
@@ -20,12 +20,12 @@ export interface Pipeline {
 }
 
 /** One attempt at a log: decompress, redact, trim, disk. Trimming first could cut a secret in two and keep half. */
-export class Attempt {
+export class LogAttempt {
   readonly output: OutputFile;
-  readonly tally: Tally = {};
-  /** As the source sent them. */
+  readonly secretCounts: SecretCounts = {};
+  /** Bytes received, before redaction and trimming. */
   received = 0;
-  /** Why nothing of it may be kept, if so. */
+  /** Set if the log cannot be redacted, so none of it may be kept. */
   refusal: Uninspectable | undefined;
   readonly #pipeline: Pipeline;
   #sink: Sink | undefined;
@@ -36,10 +36,10 @@ export class Attempt {
     const output = (this.output = new OutputFile(path, { maxBytes }));
     const write = (chunk: Uint8Array): void => {
       if (chunk.length > 0)
-        this.#firstLine ??= chunk.subarray(0, LONGEST_CUT_LINE).indexOf(0x0a) + 1 || LONGEST_CUT_LINE;
+        this.#firstLine ??= chunk.subarray(0, MAX_CUT_LINE_LENGTH).indexOf(0x0a) + 1 || MAX_CUT_LINE_LENGTH;
       output.write(chunk);
     };
-    const count = (kind: SecretKind): void => void (this.tally[kind] = (this.tally[kind] ?? 0) + 1);
+    const count = (kind: SecretKind): void => void (this.secretCounts[kind] = (this.secretCounts[kind] ?? 0) + 1);
     this.#pipeline = pipeline;
     this.#sink = redacts ? redactBytesInto(write, count, rewrite) : { write, end: () => undefined };
   }
@@ -49,15 +49,15 @@ export class Attempt {
     try {
       this.#sink?.write(chunk);
     } catch (error) {
-      // After a failure the stages are in no state to go on.
+      // The stages cannot be used after an error.
       this.#sink = undefined;
       if (!(error instanceof Uninspectable)) throw error;
       this.refusal = error;
     }
-    if (this.refusal && this.received > WORTH_STOPPING_BYTES) throw this.refusal;
+    if (this.refusal && this.received > MIN_ABORT_BYTES) throw this.refusal;
   };
 
-  /** An archive whose source broke off is not damaged for that. */
+  /** A truncated download is reported as cut short, not as a corrupt archive. */
   end(isComplete: boolean): void {
     const { redacts, cutAt = Infinity } = this.#pipeline;
     const sink = this.#sink;

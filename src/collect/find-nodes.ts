@@ -16,7 +16,7 @@ import { DumpError, messageOf } from '../support/errors.js';
 const NODE_PAGE_MS = 30_000;
 
 /** What could be learnt about the cluster's nodes. */
-export interface Survey {
+export interface FoundNodes {
   snapshot: Snapshot;
   /** Every instance and every registered node, once each. */
   nodes: ClusterNode[];
@@ -28,14 +28,14 @@ export interface Survey {
   fatal: DumpError | undefined;
 }
 
-/** Started once, for the survey and for whatever must reach a node before that has ended. */
+/** Started once, and shared by `findNodes` and the tunnel to the API server. */
 export interface CloudReads {
   tolerance: Tolerance;
   snapshot: Promise<Snapshot>;
   project: Promise<ProjectMetadata>;
 }
 
-interface SurveyJob {
+interface FindNodesJob {
   kube: Promise<KubeClient>;
   /** `undefined` if Compute is not to be asked. */
   cloud: CloudReads | undefined;
@@ -53,7 +53,7 @@ export function readCloud(run: Run, tolerance: Tolerance): CloudReads {
 }
 
 /** Asks Compute and Kubernetes at the same time, and goes on with whatever answers. */
-export async function surveyCluster(run: Run, { kube, cloud, onSnapshot }: SurveyJob): Promise<Survey> {
+export async function findNodes(run: Run, { kube, cloud, onSnapshot }: FindNodesJob): Promise<FoundNodes> {
   const { cluster, emit } = run;
   const listing = inBackground(findRegistered(kube, run, cloud !== undefined));
   if (!cloud) {
@@ -79,24 +79,24 @@ export async function surveyCluster(run: Run, { kube, cloud, onSnapshot }: Surve
 async function findRegistered(
   kube: Promise<KubeClient>,
   { signal, emit }: Run,
-  canDoWithout: boolean,
-): Promise<{ registered: ClusterNode[] } & Pick<Survey, 'hasNodeList' | 'gaps'>> {
+  isOptional: boolean,
+): Promise<{ registered: ClusterNode[] } & Pick<FoundNodes, 'hasNodeList' | 'gaps'>> {
   const registered: ClusterNode[] = [];
   try {
-    const pageMs = canDoWithout ? NODE_PAGE_MS : undefined;
+    const pageMs = isOptional ? NODE_PAGE_MS : undefined;
     const request = { path: '/api/v1/nodes', signal, pageTimeoutMs: pageMs };
     await listEach(await kube, request, (object) => registered.push(nodeOfObject(object)));
     return { registered, hasNodeList: true, gaps: [] };
   } catch (error) {
     signal.throwIfAborted();
     const reason = messageOf(error);
-    const effect = canDoWithout ? ', so folders are named by address' : '';
+    const effect = isOptional ? ', so folders are named by address' : '';
     emit({ type: 'warning', message: `Cannot list the registered nodes${effect}: ${reason}` });
     // Collecting without a kubeconfig is ordinary. An API server that fails may hide nodes.
     return {
       registered,
       hasNodeList: false,
-      gaps: canDoWithout && error instanceof ContextNotFound ? [] : [{ part: 'the registered nodes', reason }],
+      gaps: isOptional && error instanceof ContextNotFound ? [] : [{ part: 'the registered nodes', reason }],
     };
   }
 }

@@ -1,5 +1,5 @@
-// One collection's SSH: to its nodes, and through them to an API server that cannot be dialled.
-import { likelyHosts, tunnelToApi, type Host } from '../access/api-tunnel.js';
+// The SSH connections of one collection: to its nodes, and through them to a private API server.
+import { candidateHosts, tunnelToApi, type Host } from '../access/api-tunnel.js';
 import { Connector } from '../access/connector.js';
 import { loginPlanner, type LoginPlan } from '../access/login-plan.js';
 import type { ProjectMetadata } from '../access/project-metadata.js';
@@ -11,18 +11,18 @@ import type { Run } from '../run/run.js';
 import { DumpError } from '../support/errors.js';
 import { printable } from '../support/text.js';
 import { publicKeysOf, type Settings } from './settings.js';
-import type { CloudReads } from './survey.js';
+import type { CloudReads } from './find-nodes.js';
 
-type ReachSettings = Pick<Settings, 'connection' | 'knownHosts' | 'identity' | 'limits'>;
+type SshSettings = Pick<Settings, 'connection' | 'knownHosts' | 'identity' | 'limits'>;
 
-export class Reach {
+export class ClusterSsh {
   /** Set once the API server has been reached through SSH. */
   apiServer: Manifest['apiServer'];
-  readonly #settings: ReachSettings;
+  readonly #settings: SshSettings;
   readonly #run: Run;
   readonly #connector: Connector | undefined;
 
-  constructor(settings: ReachSettings, run: Run) {
+  constructor(settings: SshSettings, run: Run) {
     const { knownHosts, identity, limits } = settings;
     this.#settings = settings;
     this.#run = run;
@@ -41,14 +41,14 @@ export class Reach {
   readonly connect: Connector['connect'] = (target, note, signal) =>
     this.#connector?.connect(target, note, signal) ?? Promise.reject(new Error('there is no SSH key'));
 
-  /** `undefined` if there can be none. */
+  /** A tunnel to the API server, for when it cannot be dialled. `undefined` without a key or a host to go through. */
   detour(cloud: CloudReads | undefined): Detour | undefined {
     if (!this.#connector || !(cloud || this.#settings.connection.jumpHost)) return undefined;
     const { signal, emit } = this.#run;
     return async (server) =>
       tunnelToApi(server, await this.#hosts(cloud), {
         signal,
-        onWay: ({ through, host, port }) => {
+        onConnected: ({ through, host, port }) => {
           this.apiServer = { route: 'ssh', through, address: `${host.includes(':') ? `[${host}]` : host}:${port}` };
           const message = `The API server cannot be dialled, so it is reached by SSH through ${through}.`;
           emit({ type: 'notice', message: printable(message) });
@@ -60,7 +60,7 @@ export class Reach {
     const { signal } = this.#run;
     const machines = (await cloud?.snapshot)?.machines ?? [];
     const planLogin = this.planner(machines, (await cloud?.project) ?? {});
-    const hosts = likelyHosts(machines).map((node) => ({
+    const hosts = candidateHosts(machines).map((node) => ({
       name: node.name,
       runsApi: isControlPlane(node.roles),
       connect: () => this.connect(planLogin(node), () => undefined, signal),

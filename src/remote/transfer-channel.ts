@@ -1,9 +1,9 @@
-// One run of one script, on one channel: it hands each command's output to the job that asked for it.
-import type { Exchange } from '../ssh/channels.js';
+// One script on one SSH channel. It splits the script's output, and passes each command's part to its job.
+import type { RemoteCommand } from '../ssh/channels.js';
 import { DamagedArchive, gunzipInto, type Sink, type Write } from '../support/sink.js';
 import { newToken, scriptFor, splitAtMarks, type Command, type Mark } from './script.js';
 
-const STDERR_KEPT = 2048;
+const MAX_STDERR_LENGTH = 2048;
 
 export interface Exit {
   /** `null` until the command has exited by itself. */
@@ -12,9 +12,9 @@ export interface Exit {
 }
 
 export interface Job extends Command {
-  /** The order in which it was asked for, which is also its claim to a channel. */
-  rank: number;
-  /** Called when the command starts, and again if it starts over. What it returns stops the command by throwing. */
+  /** The order of the requests. The lowest gets the next free channel. */
+  priority: number;
+  /** Called when the command starts, and again on a retry. The returned function can throw to stop the command. */
   open: () => Write;
   /** Filled in as the command runs, so that a caller has its stderr even if it fails. */
   exit: Exit;
@@ -22,34 +22,34 @@ export interface Job extends Command {
   settle: (error?: unknown) => void;
 }
 
-interface LaneOptions {
-  zips: boolean;
+interface TransferChannelOptions {
+  usesGzip: boolean;
   asRoot: boolean;
   secondsLeft: number;
   /** How long one command may hold up those behind it. */
   stallMs: number;
-  /** Takes jobs that this lane gives up, to run them on another channel. */
-  handOff: (jobs: Job[]) => void;
+  /** Runs the jobs that this channel has dropped on another one. */
+  requeue: (jobs: Job[]) => void;
   onBadGzip: () => void;
   close: () => void;
 }
 
-export class Lane implements Exchange {
+export class TransferChannel implements RemoteCommand {
   readonly command: string;
   readonly onStdout: (chunk: Buffer) => void;
   readonly onStderr: (chunk: Buffer) => void;
-  /** What came outside every command, which says why a shell ran none of them. */
+  /** Output from outside any command, such as a login message. It can explain why the shell ran nothing. */
   noise = '';
-  readonly #options: LaneOptions;
-  /** Those that are still this lane's own, in the script's order. */
+  readonly #options: TransferChannelOptions;
+  /** The jobs that have not been requeued, in the script's order. */
   #jobs: Job[];
-  /** How many commands each stream has begun and ended. The two do not arrive in step. */
+  /** How many commands each stream has begun and ended. Either stream can lag behind the other. */
   readonly #stdout = { begun: 0, ended: 0 };
   readonly #stderr = { begun: 0, ended: 0 };
   #output: Sink | undefined;
   #stall: NodeJS.Timeout | undefined;
 
-  constructor(jobs: Job[], options: LaneOptions) {
+  constructor(jobs: Job[], options: TransferChannelOptions) {
     const token = newToken();
     this.#jobs = jobs;
     this.#options = options;
@@ -57,12 +57,12 @@ export class Lane implements Exchange {
     for (const { exit } of jobs) Object.assign(exit, { status: null, stderr: '' });
     this.onStdout = splitAtMarks(
       token,
-      (bytes) => this.#guard(() => this.#takeOutput(bytes)),
-      (mark, status) => this.#guard(() => this.#takeMark(mark, status)),
+      (bytes) => this.#guard(() => this.#onOutput(bytes)),
+      (mark, status) => this.#guard(() => this.#onMark(mark, status)),
     );
     this.onStderr = splitAtMarks(
       token,
-      (bytes) => this.#takeErrors(bytes),
+      (bytes) => this.#onErrorOutput(bytes),
       (mark) => {
         this.#stderr[mark === 'begin' ? 'begun' : 'ended']++;
         this.#settleEnded(this.#stderr.ended);
@@ -70,17 +70,17 @@ export class Lane implements Exchange {
     );
   }
 
-  /** Once the channel has gone: the job that it cut short if any, and those that never began. */
-  finish(): { cut: Job | undefined; waiting: Job[]; hasBegun: boolean } {
+  /** Call after the channel has closed. Returns the job that was interrupted, and those that never began. */
+  finish(): { interrupted: Job | undefined; waiting: Job[]; hasBegun: boolean } {
     clearTimeout(this.#stall);
     this.#settleEnded(Infinity);
-    const [cut, waiting] = [this.#current(), this.#jobs.slice(this.#stdout.begun)];
+    const [interrupted, waiting] = [this.#current(), this.#jobs.slice(this.#stdout.begun)];
     this.#jobs = [];
-    return { cut, waiting, hasBegun: this.#stdout.begun > 0 };
+    return { interrupted, waiting, hasBegun: this.#stdout.begun > 0 };
   }
 
-  /** A job was given up by its caller. If its command is the one that runs, nothing else is to wait for that. */
-  notice(job: Job): void {
+  /** Call when a job is cancelled. If its command is running, the jobs behind it move to another channel. */
+  onCancelled(job: Job): void {
     if (job === this.#current()) this.#keepOnly(this.#stdout.ended);
     else this.#settleEnded(this.#stderr.ended);
   }
@@ -89,12 +89,12 @@ export class Lane implements Exchange {
     return this.#stdout.begun > this.#stdout.ended ? this.#jobs[this.#stdout.ended] : undefined;
   }
 
-  #takeMark(mark: Mark | undefined, status: number): void {
+  #onMark(mark: Mark | undefined, status: number): void {
     if (mark === 'begin') this.#stdout.begun++;
     const job = this.#current();
     if (!job) return;
     if (mark === 'begin') {
-      if (job.isSettled) return this.notice(job);
+      if (job.isSettled) return this.onCancelled(job);
       this.#output = { write: job.open(), end: () => undefined };
       clearTimeout(this.#stall);
       this.#stall = setTimeout(() => this.#keepOnly(this.#stdout.begun), this.#options.stallMs);
@@ -108,25 +108,25 @@ export class Lane implements Exchange {
     }
   }
 
-  #takeOutput(bytes: Buffer): void {
+  #onOutput(bytes: Buffer): void {
     const job = this.#current();
-    if (!job) return this.#takeNoise(bytes);
-    // Files are in the order of their sizes, so one that is flowing holds up nothing smaller.
+    if (!job) return this.#onNoise(bytes);
+    // Files are sorted by size, so one that is still sending data delays nothing smaller.
     if (job.size !== undefined) this.#stall?.refresh();
     this.#output?.write(bytes);
   }
 
-  #takeErrors(bytes: Buffer): void {
+  #onErrorOutput(bytes: Buffer): void {
     const exit = this.#stderr.begun > this.#stderr.ended ? this.#jobs[this.#stderr.ended]?.exit : undefined;
-    if (exit) exit.stderr = (exit.stderr + bytes.toString()).slice(-STDERR_KEPT);
-    else this.#takeNoise(bytes);
+    if (exit) exit.stderr = (exit.stderr + bytes.toString()).slice(-MAX_STDERR_LENGTH);
+    else this.#onNoise(bytes);
   }
 
-  #takeNoise(bytes: Buffer): void {
-    this.noise = (this.noise + bytes.subarray(-STDERR_KEPT).toString()).slice(-STDERR_KEPT);
+  #onNoise(bytes: Buffer): void {
+    this.noise = (this.noise + bytes.subarray(-MAX_STDERR_LENGTH).toString()).slice(-MAX_STDERR_LENGTH);
   }
 
-  /** What the current job's output throws ends that job alone. */
+  /** An error from writing the current job's output fails only that job. */
   #guard(step: () => void): void {
     try {
       step();
@@ -137,10 +137,10 @@ export class Lane implements Exchange {
     }
   }
 
-  /** The script runs on, but nothing more of it is heard, and the channel closes once the first `count` have ended. */
+  /** Requeues all but the first `count` jobs, and closes the channel once those have ended. */
   #keepOnly(count: number): void {
-    this.#options.handOff(this.#jobs.splice(count));
-    // A failure waits for its stderr, which tells a missing file from a fault. Nothing else is worth the wait.
+    this.#options.requeue(this.#jobs.splice(count));
+    // Only a failed command waits for its stderr, which tells a missing file from a real error.
     if (count <= this.#stdout.ended) for (const job of this.#jobs) if (job.exit.status === 0) job.settle();
     this.#settleEnded(this.#stderr.ended);
   }

@@ -5,7 +5,7 @@ import { Channels } from '../ssh/channels.js';
 import { withScope, type Scope } from '../support/deadline.js';
 import { formatDuration } from '../support/duration.js';
 
-interface Visit {
+interface NodeSession {
   connect: (signal: AbortSignal) => Promise<Client>;
   save: SaveLog;
   timeoutMs: number;
@@ -17,8 +17,8 @@ export function nodeDeadline(ms: number): NonNullable<Scope['deadline']> {
 }
 
 /** Logs in to a node, and does `work` there. One deadline covers both. */
-export function visit(
-  { connect, save, timeoutMs, signal }: Visit,
+export function withNodeSession(
+  { connect, save, timeoutMs, signal }: NodeSession,
   work: (job: NodeJob) => Promise<void>,
 ): Promise<void> {
   const deadline = nodeDeadline(timeoutMs);
