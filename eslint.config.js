@@ -9,8 +9,8 @@ import { noImportCycle } from './scripts/no-import-cycle.js';
 const LAYERS = [
   ['commands'],
   ['report'],
-  ['collect', 'status', 'bundle'],
-  ['analyze', 'doctor'],
+  ['collect', 'bundle'],
+  ['analyze', 'status', 'doctor'],
   ['rules'],
   ['diagnose'],
   ['facts'],

@@ -1,10 +1,10 @@
 // Prints docs/rules.md from the rules' own text. `npm run rules` saves it.
 import { readdirSync } from 'node:fs';
 import { stripVTControlCharacters } from 'node:util';
-import { EXPLAINED_BY } from '../dist/analyze/causes.js';
-import { RULES } from '../dist/analyze/rules/index.js';
+import { CLUSTER_RULES } from '../src/rules/index.js';
 
-const files = readdirSync(new URL('../src/analyze/rules', import.meta.url), { recursive: true });
+const { rules: RULES, causes: EXPLAINED_BY } = CLUSTER_RULES;
+const files = readdirSync(new URL('../src/rules', import.meta.url), { recursive: true });
 const areaOf = ({ id }) => files.find((path) => path.endsWith(`/${id}.ts`)).split('/')[0];
 const GRADES = { proof: 'Proved by', suspect: 'Suspected from', minor: 'Warned of by', ending: 'Ended by' };
 
@@ -23,7 +23,7 @@ function describe({ id, reason, remedy, examples = {} }) {
 
 const page = [
   '# Rules',
-  'These are the causes that [`analyze` and `status`](analysis.md) know. The sample lines are made up, and each stands for several wordings. `npm run rules` writes this page from `src/analyze/rules`.',
+  'These are the causes that [`analyze` and `status`](analysis.md) know. The sample lines are made up, and each stands for several wordings. `npm run rules` writes this page from `src/rules`.',
   ...[...new Set(RULES.map(areaOf))].flatMap((area) => [
     `## ${area}`,
     ...RULES.filter((rule) => areaOf(rule) === area).flatMap(describe),

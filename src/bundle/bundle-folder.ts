@@ -1,7 +1,7 @@
 import { mkdtemp, readdir, realpath, rename, rm } from 'node:fs/promises';
 import { basename, dirname, join, relative } from 'node:path';
 import { analyzeFolder } from '../analyze/analyze-folder.js';
-import type { Analysis } from '../analyze/finding.js';
+import type { Analysis } from '../diagnose/finding.js';
 import { packFolder } from '../folder/archive.js';
 import { readManifest } from '../folder/read-manifest.js';
 import { openWithManifest } from '../folder/reader.js';

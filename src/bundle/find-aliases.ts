@@ -1,6 +1,6 @@
 // Finds the names that say whose cluster it is. A folder that kops wrote tells them only in passing.
-import { blocksOf } from '../analyze/scan/blocks.js';
-import { splitLine } from '../analyze/scan/line.js';
+import { blocksOf } from '../logs/blocks.js';
+import { parseLine } from '../logs/record.js';
 import { apiBalancerName, networkName } from '../cluster/names.js';
 import { readFolderFile } from '../folder/read-file.js';
 import type { LogFolder } from '../folder/reader.js';
@@ -49,7 +49,8 @@ export async function findAliases(folder: LogFolder, paths: string[], signal: Ab
         signal.throwIfAborted();
         const text = block.bytes.toString('latin1');
         for (const { names, pattern } of patterns) for (const [, name = ''] of text.matchAll(pattern)) names.add(name);
-        for (const line of block.edge('end').slice(0, 2)) found.machine.add(splitLine(line).host ?? '');
+        const [last, lastButOne] = block.linesBefore(block.bytes.length);
+        for (const line of [last, lastButOne]) found.machine.add(parseLine(line?.text ?? '').host ?? '');
       }
     } catch (error) {
       // The copy leaves out a file that cannot be read, and says so.

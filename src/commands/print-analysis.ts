@@ -1,17 +1,28 @@
+import { Option } from 'commander';
 import { analyzeFolder } from '../analyze/analyze-folder.js';
 import type { FolderWriter } from '../folder/writer.js';
-import { formatAnalysis, type AnalysisFormat, type Reportable } from '../report/analysis.js';
+import { formatAnalysis, type AnalysisFormat } from '../report/analysis.js';
+import type { Reportable } from '../report/analysis-json.js';
 import { expectedFailure, messageOf } from '../support/errors.js';
 import { EXIT, type Io } from './command.js';
 import { outputFlag } from './flag-types.js';
 import { saveAnalysis } from './save-analysis.js';
 
-export const ANALYSIS_OUTPUT = outputFlag('text', 'json', 'junit', 'html');
+export interface AnalysisFlags {
+  output: AnalysisFormat;
+  strict?: boolean;
+}
+
+export const ANALYSIS_FLAGS = [
+  outputFlag('text', 'json', 'junit', 'html'),
+  new Option('--strict', 'exit 2 unless the verdict is healthy'),
+];
 
 /** Returns the exit code. */
-export async function printAnalysis(analysis: Reportable, format: AnalysisFormat, io: Io): Promise<number> {
-  await io.print([formatAnalysis(analysis, format, layoutFor(io.columns.stdout))]);
-  return analysis.findings.some(({ status }) => status === 'failed') ? EXIT.incomplete : EXIT.ok;
+export async function printAnalysis(analysis: Reportable, { output, strict }: AnalysisFlags, io: Io): Promise<number> {
+  await io.print([formatAnalysis(analysis, output, layoutFor(io.columns.stdout))]);
+  const isFine = strict ? analysis.verdict === 'healthy' : analysis.verdict !== 'broken';
+  return isFine ? EXIT.ok : EXIT.incomplete;
 }
 
 /** For `dump --analyze`. Whatever happens here, the collection stands. */

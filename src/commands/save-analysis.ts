@@ -1,4 +1,4 @@
-import type { Analysis } from '../analyze/finding.js';
+import type { Analysis } from '../diagnose/finding.js';
 import type { FolderWriter } from '../folder/writer.js';
 import { ANALYSIS_FILES, type Written } from '../model/manifest.js';
 import { formatAnalysis } from '../report/analysis.js';

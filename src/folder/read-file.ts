@@ -1,4 +1,4 @@
-import { closeSync, createReadStream, openSync, readSync } from 'node:fs';
+import { closeSync, createReadStream, fstatSync, openSync, readSync } from 'node:fs';
 import { join } from 'node:path';
 import { pipeline } from 'node:stream';
 import { createGunzip } from 'node:zlib';
@@ -42,5 +42,19 @@ export async function* readStoredBytes(dir: string, path: string): AsyncGenerato
     yield* createReadStream(join(dir, path), { highWaterMark: CHUNK_BYTES });
   } catch (cause) {
     throw unreadable(path, cause);
+  }
+}
+
+/** At most `length` bytes from a file's end, or none if it cannot be read. Whoever reads it whole reports that. */
+export function readFileEnd(dir: string, path: string, length: number): Buffer {
+  let file: number | undefined;
+  try {
+    file = openSync(join(dir, path), 'r');
+    const buffer = Buffer.alloc(length);
+    return buffer.subarray(0, readSync(file, buffer, 0, length, Math.max(fstatSync(file).size - length, 0)));
+  } catch {
+    return Buffer.alloc(0);
+  } finally {
+    if (file !== undefined) closeSync(file);
   }
 }

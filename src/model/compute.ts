@@ -44,6 +44,7 @@ export const RESOURCES = {
     status: text,
     creationTimestamp: text,
     lastStartTimestamp: text,
+    lastStopTimestamp: text,
     labels: v.optional(v.record(v.string(), v.string())),
     tags: v.optional(v.object({ items: texts })),
     serviceAccounts: listOf({ email: text }),

@@ -1,55 +1,99 @@
-import { dig, digList, digText } from '../support/collections.js';
+import { dig, digList, digText, distinct } from '../support/collections.js';
 import type { KubeObject } from './registered-node.js';
 
 export const SYSTEM_NAMESPACE = 'kube-system';
 
 /** Between two back-offs, a container that keeps crashing is running, or has just ended. */
 const RESTARTS_OF_A_LOOP = 5;
+const CRITICAL_CLASSES = ['system-cluster-critical', 'system-node-critical'];
 
 /** Any pod that `isTroubled` has one of these in its text, as YAML or as JSON. */
-export const SIGNS_OF_TROUBLE = /waiting"?:|Unschedulable|restartCount"?: ?(?:[5-9]|\d\d)/;
+export const SIGNS_OF_TROUBLE =
+  /waiting"?:|status"?: ?["']False|ready"?: ?false|phase"?: ?"?(?:Pending|Failed|Unknown)/;
 
 /** The little of a pod that tells whether it is in trouble. */
 export interface PodState {
   namespace: string;
   name: string;
+  uid: string | undefined;
+  /** What its replicas have in common: its `k8s-app` label, or else its owner's name, or else its own. */
+  workload: string;
   node: string | undefined;
-  createdAt: string | undefined;
+  /** By its priority class. */
+  isCritical: boolean;
+  /** `Terminating` once it is being deleted. */
+  phase: string | undefined;
+  isReady: boolean;
+  /** When it became ready, or stopped being so. */
+  since: string | undefined;
+  containers: string[];
   /** The scheduler's reason, if it has found no node. */
   unschedulable: string | undefined;
-  crashing: { container: string; restarts: number; lastEnd: string }[];
-  /** The kubelet's reasons for the containers that it cannot start. */
-  waiting: string[];
+  crashing: CrashingContainer[];
+  /** What its status says of why it is not ready, the containers' reasons first. */
+  problems: string[];
+}
+
+export interface CrashingContainer {
+  container: string;
+  restarts: number;
+  lastEnd: string;
 }
 
 export function podOfObject(pod: KubeObject): PodState {
-  const isOver = ['Succeeded', 'Failed'].includes(digText(pod, 'status', 'phase') ?? '');
-  const statuses = isOver
-    ? []
-    : ['initContainerStatuses', 'containerStatuses'].flatMap((key) => digList(pod, 'status', key));
-  const refusal = digList(pod, 'status', 'conditions').find(
-    (each) => dig(each, 'reason') === 'Unschedulable' && dig(each, 'status') === 'False',
-  );
+  const name = digText(pod, 'metadata', 'name') ?? '';
+  const phase = digText(pod, 'status', 'phase');
+  const isOver = phase === 'Succeeded' || phase === 'Failed';
+  const statuses = ['initContainerStatuses', 'containerStatuses'].flatMap((key) => digList(pod, 'status', key));
+  const condition = (type: string): unknown =>
+    digList(pod, 'status', 'conditions').find((each) => dig(each, 'type') === type);
+  const [ready, scheduled] = [condition('Ready'), condition('PodScheduled')];
+  const isRefused = !isOver && dig(scheduled, 'reason') === 'Unschedulable' && dig(scheduled, 'status') === 'False';
+  const crashing = isOver ? [] : statuses.filter(isCrashing);
+  const isReady = ready
+    ? dig(ready, 'status') === 'True'
+    : phase === 'Running' && digList(pod, 'status', 'containerStatuses').every((each) => dig(each, 'ready') === true);
   return {
     namespace: digText(pod, 'metadata', 'namespace') ?? '',
-    name: digText(pod, 'metadata', 'name') ?? '',
+    name,
+    uid: digText(pod, 'metadata', 'uid'),
+    workload: workloadOf(pod) ?? name,
     node: digText(pod, 'spec', 'nodeName'),
-    createdAt: digText(pod, 'metadata', 'creationTimestamp'),
-    unschedulable: refusal && !isOver ? (digText(refusal, 'message') ?? 'no reason is given') : undefined,
-    crashing: statuses.filter(isCrashing).map((status) => ({
+    isCritical: CRITICAL_CLASSES.includes(digText(pod, 'spec', 'priorityClassName') ?? ''),
+    phase: dig(pod, 'metadata', 'deletionTimestamp') ? 'Terminating' : phase,
+    isReady,
+    since:
+      digText(ready ?? scheduled, 'lastTransitionTime') ??
+      digText(pod, 'status', 'startTime') ??
+      digText(pod, 'metadata', 'creationTimestamp'),
+    containers: distinct([...digList(pod, 'spec', 'containers'), ...statuses].map((each) => digText(each, 'name'))),
+    unschedulable: isRefused ? (digText(scheduled, 'message') ?? 'no reason is given') : undefined,
+    crashing: crashing.map((status) => ({
       container: digText(status, 'name') ?? '',
       restarts: Number(dig(status, 'restartCount') ?? 0),
-      lastEnd: describeEnd(dig(status, 'lastState', 'terminated')),
+      lastEnd: describeEnd(dig(status, 'state', 'terminated') ?? dig(status, 'lastState', 'terminated')),
     })),
-    waiting: statuses.flatMap((status) => {
-      const [reason, message] = ['reason', 'message'].map((key) => digText(status, 'state', 'waiting', key));
-      return reason && reason !== 'CrashLoopBackOff' ? [reason, message].filter(Boolean).join(': ') : [];
-    }),
+    problems: isReady
+      ? []
+      : distinct([...statuses.filter((each) => !crashing.includes(each)).map(problemOf), reasonIn(pod.status)]),
   };
 }
 
-export function isTroubled({ unschedulable, crashing, waiting }: PodState): boolean {
-  return unschedulable !== undefined || crashing.length + waiting.length > 0;
+export function isTroubled({ phase, isReady, crashing }: PodState): boolean {
+  return phase !== 'Succeeded' && phase !== 'Terminating' && (!isReady || crashing.length > 0);
+}
+
+/** Whether the cluster needs it. Any other pod is a workload's. */
+export function isSystemPod({ namespace, isCritical }: PodState): boolean {
+  return isCritical || namespace === SYSTEM_NAMESPACE;
+}
+
+/** A ReplicaSet's name ends in a hash, which changes with each rollout. A static pod's owner is its node. */
+function workloadOf(pod: KubeObject): string | undefined {
+  const owner = digList(pod, 'metadata', 'ownerReferences').find((each) => dig(each, 'kind') !== 'Node');
+  const name = digText(owner, 'name');
+  const withoutHash = dig(owner, 'kind') === 'ReplicaSet' ? name?.replace(/-\w+$/, '') : name;
+  return digText(pod, 'metadata', 'labels', 'k8s-app') ?? withoutHash;
 }
 
 function isCrashing(status: unknown): boolean {
@@ -59,8 +103,25 @@ function isCrashing(status: unknown): boolean {
   return dig(status, 'ready') !== true && endedBadly && Number(dig(status, 'restartCount')) >= RESTARTS_OF_A_LOOP;
 }
 
+/** Every container of a pod says PodInitializing while an init container has the real problem. */
+function problemOf(status: unknown): string | undefined {
+  const [waiting, terminated] = ['waiting', 'terminated'].map((state) => dig(status, 'state', state));
+  if (waiting) return dig(waiting, 'reason') === 'PodInitializing' ? undefined : reasonIn(waiting);
+  const name = digText(status, 'name') ?? 'a container';
+  if (terminated) return dig(terminated, 'exitCode') ? `${name} ended with ${describeEnd(terminated)}` : undefined;
+  const lastEnd = dig(status, 'lastState', 'terminated');
+  if (dig(status, 'ready') === true) return undefined;
+  return `${name} is running${lastEnd ? `, and last ended with ${describeEnd(lastEnd)}` : ''}`;
+}
+
+function reasonIn(state: unknown): string {
+  return distinct([digText(state, 'reason'), digText(state, 'message')]).join(': ');
+}
+
+/** The message can be the end of the container's log. */
 function describeEnd(terminated: unknown): string {
   const exitCode = dig(terminated, 'exitCode');
   const parts = [digText(terminated, 'reason'), typeof exitCode === 'number' && `exit code ${exitCode}`];
-  return parts.filter(Boolean).join(', ') || 'no reason given';
+  const message = digText(terminated, 'message')?.trim().replace(/\s+/g, ' ').slice(-600);
+  return `${parts.filter(Boolean).join(', ') || 'no reason given'}${message ? `: ${message}` : ''}`;
 }

@@ -1,18 +1,32 @@
 // One page for an incident ticket. It has no script, and loads nothing.
-import type { Analysis, AnalysisFinding, Evidence } from '../analyze/finding.js';
+import type { Analysis, AnalysisFinding, Evidence } from '../diagnose/finding.js';
 import { groupBy } from '../support/collections.js';
 import { abbreviate, count } from '../support/text.js';
 import { STYLE } from './analysis-style.js';
 import { Markup, markup } from './markup.js';
-import { groupMissing, placeOf, readable, rootsOf, someOf, symptomsOf, UNUSUAL, verdictOf } from './wording.js';
+import { howToSeeMore, verdictOf } from './verdict.js';
+import {
+  clockOf,
+  groupMissing,
+  indexSymptoms,
+  nameOf,
+  onNodes,
+  placeOf,
+  readable,
+  rootsOf,
+  UNUSUAL,
+  whenSeen,
+} from './wording.js';
 
 /** With more nodes than this in one state, each is a square that shows its name on hover. */
 const MOST_NAMED = 24;
 const STATES = { failed: 'failed', warning: 'with a warning', unseen: 'not seen', clear: 'with no finding' };
 
 export function analysisAsHtml(analysis: Analysis): string {
-  const { cluster, findings, missing } = analysis;
-  const tone = findings[0]?.status === 'failed' ? 'failed' : missing.length > 0 ? 'unseen' : 'clear';
+  const { cluster, verdict, nodes, findings, missing } = analysis;
+  const [symptomsOf, advice] = [indexSymptoms(findings), howToSeeMore(analysis)];
+  const tone =
+    findings[0]?.status === 'failed' ? 'failed' : verdict === 'unknown' || missing.length > 0 ? 'unseen' : 'clear';
   const anchors = new Map(findings.map((finding, index) => [finding, `finding-${index}`]));
   const section = (finding: AnalysisFinding, isOpen: boolean): Markup =>
     findingSection(finding, anchors.get(finding), isOpen);
@@ -26,11 +40,11 @@ export function analysisAsHtml(analysis: Analysis): string {
 <title>Analysis of ${cluster ?? 'a kops cluster'}</title>
 <style>${new Markup(STYLE)}</style>
 <h1 class="${tone}">${verdictOf(analysis)}</h1>
-<h2>Nodes</h2>
-${nodeGrid(analysis, anchors)}
+${advice && markup`<p>${withCode(advice)}</p>`}
+${nodes.length > 0 && markup`<h2>Nodes</h2>\n${nodeGrid(analysis, anchors)}`}
 ${timeline(findings, anchors)}
 ${roots.length > 0 && markup`<h2>Findings</h2>`}
-${roots.map((root) => markup`${section(root, root.status === roots[0]?.status)}<div class="symptoms">${symptomsOf(root, findings).map((each) => section(each, false))}</div>`)}
+${roots.map((root) => markup`${section(root, root.status === roots[0]?.status)}<div class="symptoms">${symptomsOf(root).map((each) => section(each, false))}</div>`)}
 ${recovered.length > 0 && markup`<h2>Over by now</h2>${recovered.map((each) => section(each, false))}`}
 ${missing.length > 0 && markup`<h2>Not seen</h2><ul>${groupMissing(missing).map(({ parts, reason }) => markup`<li><b>${abbreviate(parts, MOST_NAMED)}</b>: ${reason}</li>`)}</ul>`}
 </html>
@@ -62,35 +76,38 @@ function timeline(findings: AnalysisFinding[], anchors: Map<AnalysisFinding, str
   if (rows.length === 0) return undefined;
   rows.sort((a, b) => a.first - b.first);
   const start = rows[0]?.first ?? 0;
-  const length = Math.max(...rows.map(({ last }) => last - start), 1);
+  const length = rows.reduce((longest, { last }) => Math.max(longest, last - start), 1);
   const percent = (ms: number): string => `${((100 * ms) / length).toFixed(1)}%`;
-  const clock = (ms: number): string => new Date(ms).toUTCString().replace(/^\w+, (\d+ \w+) \d+ (\S+) GMT$/, '$1 $2');
   return markup`<h2>First and last sightings (UTC)</h2>
 <table>${rows.map(
     ({
       finding,
       first,
       last,
-    }) => markup`<tr><td><a href="#${anchors.get(finding)}">${finding.id}</a><td>${clock(first)}<td class="track">
-<i class="${finding.status}" style="margin-left: ${percent(first - start)}; width: ${percent(last - first)}"></i><td>${clock(last)}\n`,
+    }) => markup`<tr><td><a href="#${anchors.get(finding)}">${nameOf(finding)}</a><td>${clockOf(first)}<td class="track">
+<i class="${finding.status}" style="margin-left: ${percent(first - start)}; width: ${percent(last - first)}"></i><td>${clockOf(last)}\n`,
   )}</table>`;
 }
 
 function findingSection(finding: AnalysisFinding, anchor: string | undefined, isOpen: boolean): Markup {
-  const { id, status, nodes, reason, remedy, evidence, causedBy } = finding;
+  const { status, nodes, reason, remedy, evidence, causedBy } = finding;
   const [advice = '', ...commands] = remedy.split('\n');
   const [first, ...more] = evidence.filter(({ unusual }) => !unusual).map(quote);
   const unusual = evidence.filter((each) => each.unusual).map(quote);
   return markup`<details id="${anchor}"${isOpen && markup` open`}>
-<summary><b class="badge ${status}">${status}</b> <b>${id}</b> ${nodes.length > 0 && `on ${someOf(nodes)}`} <small>${causedBy && `caused by ${causedBy}`}</small></summary>
-<p>${reason}</p>
+<summary><b class="badge ${status}">${status}</b> <b>${nameOf(finding)}</b>${onNodes(nodes)} <small>${causedBy && `caused by ${causedBy}`}</small></summary>
+<p>${reason} ${whenSeen(finding)}</p>
 ${first}
 ${more.length > 0 && markup`<details><summary>${count(more.length, 'more piece')} of evidence</summary>${more}</details>`}
 ${unusual.length > 0 && markup`<p>${UNUSUAL}</p>${unusual}`}
-<p><b>Remedy.</b> ${advice.split('`').map((part, index) => (index % 2 ? markup`<code>${part}</code>` : part))}</p>
+<p><b>Remedy.</b> ${withCode(advice)}</p>
 ${commands.map((command) => markup`<pre>${command}</pre>`)}
 ${nodes.length > 2 && markup`<details><summary>All ${nodes.length} nodes</summary><p>${nodes.join(', ')}</p></details>`}
 </details>\n`;
+}
+
+function withCode(prose: string): Markup[] {
+  return prose.split('`').map((part, index) => (index % 2 ? markup`<code>${part}</code>` : markup`${part}`));
 }
 
 function quote(evidence: Evidence): Markup {

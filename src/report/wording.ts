@@ -1,42 +1,56 @@
 // What all the formats of an analysis say alike.
 import { stripVTControlCharacters } from 'node:util';
-import type { Analysis, AnalysisFinding, Evidence } from '../analyze/finding.js';
+import type { AnalysisFinding, Evidence } from '../diagnose/finding.js';
 import type { Missing } from '../model/cluster.js';
 import { groupBy } from '../support/collections.js';
-import { abbreviate, count, printable } from '../support/text.js';
+import { abbreviate, printable } from '../support/text.js';
 
 export const UNUSUAL = 'No rule explains it. These errors are on no healthy node of its role:';
-
-/** It never says that all is well while something is unseen. */
-export function verdictOf({ cluster = 'The cluster', findings, missing }: Analysis): string {
-  const roots = rootsOf(findings).filter(({ status }) => status === 'failed');
-  const [root] = roots;
-  if (root) {
-    const others = roots.length > 1 ? `, and ${count(roots.length - 1, 'other cause')}` : '';
-    return printable(
-      `${cluster} is broken: ${root.id}${root.nodes.length > 0 ? ` on ${someOf(root.nodes)}` : ''}${others}.`,
-    );
-  }
-  const warnings = findings.filter(({ status }) => status === 'warning').length;
-  const found = `No failure was found${warnings > 0 ? `, only ${count(warnings, 'warning')}` : ''}.`;
-  return missing.length > 0 ? `${found} But not all could be seen, so the cluster may still be broken.` : found;
-}
 
 export function rootsOf(findings: AnalysisFinding[]): AnalysisFinding[] {
   return findings.filter(({ causedBy, status }) => !causedBy && status !== 'recovered');
 }
 
-/** All that follows from a finding, each directly after its cause. */
-export function symptomsOf(cause: AnalysisFinding, findings: AnalysisFinding[]): AnalysisFinding[] {
-  const causeOf = ({ causedBy, nodes }: AnalysisFinding): AnalysisFinding | undefined => {
-    const candidates = findings.filter(({ id, status }) => id === causedBy && status !== 'recovered');
-    return candidates.find((each) => each.nodes.includes(nodes[0] ?? '')) ?? candidates[0];
+/** Gives all that follows from a finding, each directly after its cause. */
+export function indexSymptoms(findings: AnalysisFinding[]): (cause: AnalysisFinding) => AnalysisFinding[] {
+  const active = findings.filter(({ status }) => status !== 'recovered');
+  const byKey = new Map(active.map((finding) => [finding.key, finding]));
+  const byId = groupBy(active, ({ id }) => id);
+  const causeOf = ({
+    causedBy = '',
+    causedByKey,
+    nodes: [node = ''],
+  }: AnalysisFinding): AnalysisFinding | undefined => {
+    if (causedByKey) return byKey.get(causedByKey);
+    // JSON that an earlier release saved has no keys.
+    const candidates = byId.get(causedBy);
+    return candidates?.find(({ nodes }) => nodes.includes(node)) ?? candidates?.[0];
   };
-  return findings.filter((each) => causeOf(each) === cause).flatMap((each) => [each, ...symptomsOf(each, findings)]);
+  const byCause = groupBy(active, causeOf);
+  const symptomsOf = (cause: AnalysisFinding): AnalysisFinding[] =>
+    (byCause.get(cause) ?? []).flatMap((each) => [each, ...symptomsOf(each)]);
+  return symptomsOf;
 }
 
-export function someOf(nodes: string[]): string {
-  return abbreviate(nodes, nodes.length > 2 ? 1 : 2);
+/** Such as `program-exits (etcd)`. */
+export function nameOf({ id, subject }: AnalysisFinding): string {
+  return printable(subject?.name ? `${id} (${subject.name})` : id);
+}
+
+export function onNodes(nodes: string[]): string {
+  return nodes.length > 0 ? printable(` on ${abbreviate(nodes, nodes.length > 2 ? 1 : 2)}`) : '';
+}
+
+/** Such as `2024-03-04 10:02:11`, in UTC. */
+export function clockOf(time: number): string {
+  return new Date(time).toISOString().slice(0, 19).replace('T', ' ');
+}
+
+export function whenSeen({ seen }: AnalysisFinding): string | undefined {
+  if (!seen) return undefined;
+  const [first, last] = [clockOf(seen.first), clockOf(seen.last)];
+  if (first === last) return `Seen at ${first} UTC.`;
+  return `Began at ${first} UTC, last seen at ${last.replace(first.slice(0, 11), '')}.`;
 }
 
 export function placeOf({ file, line }: Evidence): string {

@@ -172,6 +172,7 @@ const TROUBLES = [
   `failed pod-crash-loop on ${CONTROL}`,
   'warning pod-unschedulable from node-not-ready',
   `warning pod-crash-loop on ${CONTROL}`,
+  `warning pod-not-ready on ${CONTROL}`,
 ];
 function troubledWorld() {
   const { world } = cluster();
@@ -197,7 +198,7 @@ describe('status', { concurrency: 3 }, () => {
   });
 
   test("with a silent API server, calls no node unjoined, and reads the control plane's console", async (t) => {
-    const passes = { 4000: (timers) => timers === 3 };
+    const passes = { 4000: (timers) => timers === 4 };
     const { findings, consoles, missing, machines } = await statusOf(
       t,
       cluster().world,
@@ -212,7 +213,10 @@ describe('status', { concurrency: 3 }, () => {
     const { env } = await startCompute(t, worlds.churn());
     const { code, stdout } = await cli(['status'], { env });
     assert.equal(code, 2);
-    assert.match(stdout, /^NAME +GROUP +ZONE +STATE +JOINED +READY\n[^]* ABSENT +\? +\?\n[^]*is broken: never-created/);
+    assert.match(
+      stdout,
+      /^\S+ is broken: never-created[^]*NAME +GROUP +ZONE +STATE +JOINED +READY\n[^]* ABSENT +\? +\?\n/,
+    );
     await refuses(cli(['status'], await startCompute(t, worlds.empty())), /has no machines/);
     await refuses(
       cli(['status'], await startCompute(t, 'minimal', { intercept: whenPath(/./, forbidden) })),

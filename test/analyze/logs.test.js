@@ -55,10 +55,7 @@ describe('a line that healthy boots print too', () => {
       { 'a/journal.log': nodeupWaits(0, 12) + quiet(40) },
       waits('recovered'),
     ],
-    'is over on a node that is Ready': [
-      { 'a/journal.log': nodeupWaits(0, 3), ...nodes(node('a')) },
-      waits('recovered'),
-    ],
+    'is over on a node that is Ready': [{ 'a/journal.log': nodeupWaits(0, 3), ...nodes(node('a')) }],
     'is no failure on a node that is Ready, though it persisted': [
       { 'a/journal.log': nodeupWaits(0, 12), ...nodes(node('a')) },
       waits('warning'),
@@ -197,7 +194,6 @@ describe('causes', () => {
     'are never something that is over': [
       { 'z/kube-apiserver.log': klog(0, NO_ETCD) + klog(1, SERVING), 'a/journal.log': nodeupWaits(0, 12) },
       'failed kops-controller-unreachable on a',
-      'recovered apiserver-etcd-unreachable on z',
     ],
   });
 

@@ -4,14 +4,15 @@ import { join } from 'node:path';
 import { test } from 'node:test';
 import { gzipSync } from 'node:zlib';
 import fc from 'fast-check';
-import { timeOf } from '../../src/analyze/scan/line.js';
-import { scanLog } from '../../src/analyze/scan/scan-log.js';
-import { analyzeFolder } from '../../src/index.js';
+import { LineFinder } from '../../src/logs/line-finder.js';
+import { scanLog } from '../../src/logs/scan-log.js';
 import { cli } from '../helpers/cli.js';
+import { updateLibrary } from '../helpers/dist.js';
 import { temporaryFolder } from '../helpers/files.js';
 import { analyzeFiles, journal, OUT_OF_MEMORY, outline } from '../helpers/logs.js';
 
 const FLAG = 'Error: unknown flag: --old';
+const finder = new LineFinder([{ id: 'flag', proof: [{ holds: ['unknown flag: -'] }] }]);
 
 test('a line has its true number and text, wherever blocks and chunks cut the log', async () => {
   const check = async (before, width, chunkSize) => {
@@ -20,7 +21,7 @@ test('a line has its true number and text, wherever blocks and chunks cut the lo
     const chunks = Array.from({ length: Math.ceil(bytes.length / chunkSize) }, (_, index) =>
       bytes.subarray(index * chunkSize, (index + 1) * chunkSize),
     );
-    const [{ last }] = (await scanLog(chunks, { program: 'a', now: 0 })).traces;
+    const [{ last }] = (await scanLog(chunks, { program: 'a', now: 0 }, finder)).traces;
     assert.deepEqual([last.line, last.text.slice(-FLAG.length)], [Math.floor(before / width) + 1, FLAG]);
   };
   const aroundABlock = fc.integer({ min: 2 ** 18 - 40, max: 2 ** 18 + 10 });
@@ -31,22 +32,6 @@ test('a line has its true number and text, wherever blocks and chunks cut the lo
     check,
   );
   await fc.assert(property, { seed: 11, numRuns: 150 });
-});
-
-test('times are read from each format, and keep their order over New Year', () => {
-  const now = Date.UTC(2027, 0, 1, 1);
-  for (const line of [
-    'Dec 31 23:59:58.120000 host kernel: x',
-    'E1231 23:59:58.120000 1 a.go:1] x',
-    '2019-12-31 23:59:58.120 W | x',
-    '{"level":"warn","ts":"2026-12-31T23:59:58.120Z"}',
-  ]) {
-    assert.equal(timeOf(line, now), Date.UTC(2026, 11, 31, 23, 59, 58), line);
-  }
-  assert.deepEqual(
-    [timeOf('Jan  1 00:00:01 host a: x', now), timeOf('[ 12.5] x', now)],
-    [Date.UTC(2027, 0, 1, 0, 0, 1), undefined],
-  );
 });
 
 test('a long line is quoted around its match, with the lines beside it', async (t) => {
@@ -72,6 +57,9 @@ test('an archive that is cut gives what it has, and is reported', async (t) => {
 });
 
 test('a large folder is scanned on threads, by the library and by the command, and can be cancelled', async (t) => {
+  // A thread runs compiled code.
+  await updateLibrary();
+  const { analyzeFolder } = await import('../../dist/index.js');
   const dir = temporaryFolder(t, { 'a/kubelet.log': `${FLAG}\n`, 'b/kern.log': journal(0, 'kernel', OUT_OF_MEMORY) });
   truncateSync(join(dir, 'a/kubelet.log'), 70 * 2 ** 20);
   const expected = ['failed out-of-memory on b', 'failed unknown-flag on a'];

@@ -48,7 +48,9 @@ function assertNothingLost(today, released) {
 /** Today's document may have more fields and more findings. */
 function assertKeeps(today, released) {
   assert.equal(today.version, released.version);
-  assertNothingLost(fieldsOf(today), fieldsOf(released));
+  // Release 9fd6ec3 called errors unusual even where no healthy node's log was there to compare with.
+  const fields = [...fieldsOf(released)].filter((field) => !field.includes('.unusual'));
+  assertNothingLost(fieldsOf(today), fields);
   assertNothingLost(verdictsOf(today), verdictsOf(released));
 }
 

@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import { join } from 'node:path';
 import { test } from 'node:test';
+import { stripVTControlCharacters } from 'node:util';
 import { SaxesParser } from 'saxes';
 import { analyzeFolder, formatAnalysis } from '../../src/index.js';
 import { ROOT } from '../helpers/files.js';
@@ -27,7 +28,10 @@ test("a log's text and a node's name stay text in every format", async (t) => {
     assert.doesNotMatch(output.replaceAll('\n', ''), /\p{Cc}/u, format);
     if (format === 'junit' || format === 'html') assert.doesNotMatch(output, /<script|<i>|<u>|]]>|\u202e/, format);
   }
-  assert.equal(JSON.parse(formatAnalysis(analysis, 'json')).findings[0].evidence[0].text, line.trimEnd());
+  assert.equal(
+    JSON.parse(formatAnalysis(analysis, 'json')).findings[0].evidence[0].text,
+    stripVTControlCharacters(line).trimEnd(),
+  );
   assert.match(
     parseXml(formatAnalysis(analysis, 'junit')).find(({ tag }) => tag === 'failure').text,
     /<script>&amp;"'/,
@@ -41,8 +45,23 @@ test('the text fits one screen of 80 columns', () => {
 
 test('the JSON has exactly its documented keys', () => {
   const { version, findings, missing, ...rest } = JSON.parse(formatAnalysis(demo, 'json'));
-  assert.deepEqual([version, rest, Object.keys(missing[0])], [1, {}, ['part', 'reason']]);
-  assert.deepEqual(Object.keys(findings[1]), ['id', 'status', 'nodes', 'reason', 'remedy', 'evidence', 'causedBy']);
+  assert.deepEqual(
+    [version, Object.keys(rest), Object.keys(missing[0])],
+    [1, ['verdict', 'cluster', 'nodes'], ['part', 'reason']],
+  );
+  assert.deepEqual(Object.keys(findings[1]), [
+    'id',
+    'key',
+    'subject',
+    'status',
+    'nodes',
+    'reason',
+    'remedy',
+    'evidence',
+    'causedBy',
+    'causedByKey',
+    'seen',
+  ]);
   const keysOf = (id) => Object.keys(findings.find((each) => each.id === id).evidence[0]);
   assert.deepEqual(
     [keysOf('etcd-volume-not-attached'), keysOf('api-backends-unhealthy')],
@@ -63,12 +82,21 @@ test("JUnit's totals are those of its cases", () => {
 
 test('the page has the lines around its evidence, and loads nothing', () => {
   const page = formatAnalysis(demo, 'html');
-  assert.match(page, /Trying to mount master volume[^\n]*class="hit"><span>3<[^\n]*Error attaching volume/);
+  assert.match(page, /waiting for volumes[^\n]*class="hit"><span>72<[^\n]*Error attaching volume/);
   assert.doesNotMatch(page, /<script|\ssrc=|href="[^#]|url\(|@import/);
 });
 
 test('a lack of findings is no clean bill while something is unseen', async (t) => {
   const analysis = await analyzeFiles(t, { 'a/journal.log': quiet(0) });
-  for (const format of ['text', 'junit', 'html']) assert.match(formatAnalysis(analysis, format), /may still be broken/);
-  assert.equal(formatAnalysis({ ...analysis, missing: [] }), 'No failure was found.\n');
+  for (const format of ['text', 'junit', 'html'])
+    assert.match(formatAnalysis(analysis, format), /Cannot tell whether the cluster works[^]*--k8s-resources/);
+  assert.doesNotMatch(formatAnalysis({ ...analysis, missing: [] }), /healthy/);
+});
+
+test('saved JSON gives the same text and JUnit, and the same JSON again', () => {
+  const saved = JSON.parse(formatAnalysis(demo, 'json'));
+  for (const format of ['json', 'junit']) assert.equal(formatAnalysis(saved, format), formatAnalysis(demo, format));
+  assert.match(formatAnalysis(saved), /Began at 2026-08-16\s+10:15:06 UTC[^]*Leads to apiserver-etcd-unreachable/);
+  assert.throws(() => formatAnalysis({ ...saved, version: 2 }), /has version 2/);
+  assert.throws(() => formatAnalysis({ instances: [] }), /is no analysis/);
 });

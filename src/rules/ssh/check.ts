@@ -3,7 +3,7 @@ import type { SshFacts } from '../../facts/ssh-facts.js';
 import type { Cluster } from '../../model/cluster.js';
 import type { Machine } from '../../model/node.js';
 import { word } from '../../model/remedies.js';
-import type { Rule } from '../../model/rule.js';
+import type { Rule } from '../../diagnose/apply-rules.js';
 import type { DumpError } from '../../support/errors.js';
 import type { CheckId, Finding } from './finding.js';
 

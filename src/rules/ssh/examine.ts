@@ -1,5 +1,5 @@
 import type { SshFacts } from '../../facts/ssh-facts.js';
-import { applyRules, groupVerdicts } from '../../model/rule.js';
+import { applyRules, groupVerdicts } from '../../diagnose/apply-rules.js';
 import { printable } from '../../support/text.js';
 import type { DoctorRule } from './check.js';
 import type { Finding } from './finding.js';
@@ -9,14 +9,14 @@ import { keyNotRegistered } from './key-not-registered.js';
 import { noKeys } from './no-keys.js';
 import { osLogin } from './os-login.js';
 import { userMismatch } from './user-mismatch.js';
-import { neverCreated } from './never-created.js';
-import { notRunning } from './not-running.js';
+import { neverCreatedCheck } from '../cloud/never-created.js';
+import { notRunningCheck } from '../cloud/not-running.js';
 import { firewall } from './firewall.js';
 import { noRoute } from './no-route.js';
 
 const RULES: DoctorRule[] = [
-  notRunning,
-  neverCreated,
+  notRunningCheck,
+  neverCreatedCheck,
   osLogin,
   adminOnUbuntu,
   guestAgent,

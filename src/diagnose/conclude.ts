@@ -1,0 +1,47 @@
+// From findings to the answer: is the cluster broken, and if not, was enough seen to call it healthy?
+import type { Facts } from '../facts/facts.js';
+import { expectedNodes, isBooting } from '../facts/nodes.js';
+import { toMissing, type Gap } from '../model/gap.js';
+import { compareText } from '../support/text.js';
+import type { Analysis, AnalysisFinding } from './finding.js';
+
+export interface Seen {
+  facts: Facts;
+  gaps: Gap[];
+  /** The nodes of which too little is known to call them clear. */
+  unseenNodes: ReadonlySet<string>;
+}
+
+export function conclude(findings: AnalysisFinding[], { facts, gaps, unseenNodes }: Seen): Analysis {
+  const having = (wanted: AnalysisFinding['status']): Set<string> =>
+    new Set(findings.flatMap(({ status, nodes }) => (status === wanted ? nodes : [])));
+  const [failed, warned] = [having('failed'), having('warning')];
+  const names = facts.nodes.map(({ name }) => name).sort(compareText);
+  return {
+    cluster: facts.cluster?.name,
+    verdict: findings.some(({ status }) => status === 'failed')
+      ? 'broken'
+      : isSeenToWork(facts)
+        ? 'healthy'
+        : 'unknown',
+    findings,
+    missing: toMissing([...gaps, ...stillBooting(facts)]),
+    nodes: names.map((name) => ({
+      name,
+      state: failed.has(name) ? 'failed' : warned.has(name) ? 'warning' : unseenNodes.has(name) ? 'unseen' : 'clear',
+    })),
+  };
+}
+
+/** A machine that is still on its way up is no failure, and no proof of health either. */
+function isSeenToWork(facts: Facts): boolean {
+  const expected = expectedNodes(facts);
+  const areAllReady = expected.length > 0 && expected.every(({ registration }) => registration?.ready);
+  return Boolean(facts.nodeList?.isWhole) && facts.hasSystemPods && areAllReady;
+}
+
+function stillBooting(facts: Facts): Gap[] {
+  return expectedNodes(facts)
+    .filter((node) => !node.registration?.ready && isBooting(node, facts.now))
+    .map(({ name }) => ({ part: name, reason: 'it is still booting' }));
+}

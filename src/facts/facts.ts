@@ -1,0 +1,41 @@
+// What is known of a cluster. A log folder and a live cluster give the same shape.
+import type { CloudFacts } from '../dump/cloud-facts.js';
+import type { RulePatterns } from '../logs/patterns.js';
+import type { LogScan } from '../logs/scan-log.js';
+import type { Cluster } from '../model/cluster.js';
+import type { ClusterNode } from '../model/node.js';
+import type { ObjectFacts, ObjectQuery } from './objects.js';
+
+export interface Facts extends ObjectFacts {
+  /** When the cluster was looked at. */
+  now: number;
+  /** A folder that kops wrote does not say. */
+  cluster: Cluster | undefined;
+  /** Every node that any source knows, once each. */
+  nodes: ClusterNode[];
+  cloud: CloudFacts | undefined;
+  nodeList: NodeList | undefined;
+  logs: ScannedLog[];
+}
+
+export interface NodeList {
+  /** Where the nodes' registrations come from. */
+  file: string;
+  isWhole: boolean;
+  /** Whether a node would be in it if it had joined. */
+  holds: (node: ClusterNode) => boolean;
+}
+
+export interface ScannedLog extends LogScan {
+  file: string;
+  /** `undefined` for the log of a pod whose node is not known. */
+  node: string | undefined;
+  /** Set for the log of one of kube-system's pods, to the pod's name. */
+  pod?: string | undefined;
+}
+
+/** What a set of rules wants to be read, besides the nodes and pods. */
+export interface Needs {
+  patterns: RulePatterns[];
+  queries: ObjectQuery<unknown>[];
+}

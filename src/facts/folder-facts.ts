@@ -1,0 +1,94 @@
+// Reads what the rules need from a log folder.
+import type { FolderFile, LogFolder } from '../folder/reader.js';
+import { programOfFile } from '../logs/log-name.js';
+import { scanFiles } from '../logs/scan-files.js';
+import { timeOfField } from '../logs/time.js';
+import type { Gap } from '../model/gap.js';
+import { SYSTEM_NAMESPACE } from '../model/pod.js';
+import { inBackground } from '../support/deadline.js';
+import type { Facts, Needs, ScannedLog } from './facts.js';
+import { gapsInFolder, whyUnseen } from './folder-gaps.js';
+import { readFolderNodes, type FolderNodes } from './folder-nodes.js';
+import { folderObjects } from './folder-objects.js';
+import { endOfLogs, latestDatedTime } from './folder-time.js';
+import { scanObjectMessages } from './object-messages.js';
+import { readObjects } from './objects.js';
+import { placeUptimes } from './uptimes.js';
+
+export interface FolderFacts {
+  facts: Facts;
+  gaps: Gap[];
+  /** The nodes whose logs are missing as a whole. */
+  unseenNodes: Set<string>;
+}
+
+export async function readFolderFacts(folder: LogFolder, needs: Needs, signal: AbortSignal): Promise<FolderFacts> {
+  // A workload may log anything at all, and none of it is the cluster's fault.
+  const podLogs = folder.podLogs.filter(({ namespace }) => namespace === SYSTEM_NAMESPACE);
+  const files = [...folder.nodes.flatMap((node) => node.files), ...podLogs].filter(isLog);
+  const collectedAt = timeOfField(folder.manifest?.startedAt);
+  const paths = files.map(({ path }) => path);
+  const estimate = collectedAt ?? latestDatedTime(folder, paths);
+  const tasks = files.map(({ path, size }) => {
+    return { dir: folder.dir, path, size, program: programOfFile(path), now: estimate ?? Date.now() };
+  });
+  const scanning = inBackground(scanFiles(tasks, needs.patterns, signal));
+
+  const { names, gaps: nodeGaps, ...nodeFacts } = await readFolderNodes(folder, signal);
+  const { gaps: objectGaps, ...objectFacts } = await readObjects(folderObjects(folder, signal), needs.queries);
+
+  const systemPods = objectFacts.pods.filter(({ namespace }) => namespace === SYSTEM_NAMESPACE);
+  const nodeOfPod = new Map(systemPods.map(({ name, node }) => [name, node]));
+  const owners = new Map<string, Pick<ScannedLog, 'node' | 'pod'>>([
+    ...podLogs.map(({ path, pod }) => [path, { pod, node: nodeOfPod.get(pod) }] as const),
+    ...folder.nodes.flatMap((node) => node.files.map(({ path }) => [path, { node: names.get(node) }] as const)),
+  ]);
+  const scans = await scanning;
+  const logs = tasks.flatMap((task): ScannedLog | [] => {
+    const scan = scans.get(task);
+    return scan ? { ...scan, file: task.path, node: undefined, ...owners.get(task.path) } : [];
+  });
+  placeUptimes(logs, nodeFacts.nodes);
+
+  const known = { ...nodeFacts, ...objectFacts, now: collectedAt ?? endOfLogs(logs, estimate) ?? Date.now() };
+  const unseen = findUnseenNodes(folder, { ...nodeFacts, names });
+  return {
+    facts: { ...known, logs: [...logs, ...scanObjectMessages(known, needs)] },
+    gaps: [
+      ...(await gapsInFolder(folder, unseen)),
+      ...nodeGaps,
+      ...missingPods(folder),
+      ...objectGaps,
+      ...logs.flatMap(({ file, problem }) => (problem ? { part: file, reason: problem } : [])),
+    ],
+    unseenNodes: new Set(unseen.keys()),
+  };
+}
+
+function isLog({ kind, size }: FolderFile): boolean {
+  return kind !== 'state' && size > 0;
+}
+
+function findUnseenNodes(
+  folder: LogFolder,
+  { nodes, names }: Pick<FolderNodes, 'nodes' | 'names'>,
+): Map<string, string> {
+  const withFolder = new Set(names.values());
+  return new Map([
+    ...folder.nodes.flatMap((node) => {
+      const why = whyUnseen(node);
+      return why ? [[node.name, why] as const] : [];
+    }),
+    ...nodes
+      .filter(({ name, running }) => running && !withFolder.has(name))
+      .map(({ name }) => [name, 'it has no logs'] as const),
+  ]);
+}
+
+function missingPods({ lists }: LogFolder): Gap[] {
+  const ofPods = lists.filter(({ resource }) => resource === 'pods');
+  if (ofPods.some(({ namespace }) => namespace === SYSTEM_NAMESPACE)) return [];
+  return ofPods.length > 0
+    ? [{ part: `the pods in ${SYSTEM_NAMESPACE}`, reason: 'the folder has no list of them' }]
+    : [{ part: 'the pods', reason: 'they were not collected, which takes --k8s-resources' }];
+}

@@ -1,0 +1,56 @@
+// What the facts say of a node's role and age.
+import { programOfFile } from '../logs/log-name.js';
+import { MINUTE_MS } from '../logs/time.js';
+import type { ClusterNode } from '../model/node.js';
+import { isControlPlane } from '../model/roles.js';
+import type { Facts } from './facts.js';
+
+/** A kops machine joins its cluster within about five minutes. */
+export const BOOT_MS = 10 * MINUTE_MS;
+
+export function isBooting({ instance }: ClusterNode, now: number): boolean {
+  return now - Date.parse(instance?.lastStartTimestamp ?? instance?.creationTimestamp ?? '') < BOOT_MS;
+}
+
+/** Labels say so. Without them, kops' names for its groups do, and so do the logs that a node has. */
+export function controlPlaneOf({ nodes, logs }: Facts): Set<string | undefined> {
+  const isNamedSo = (name: string): boolean => /^(control-plane|master)\b/.test(name);
+  return new Set([
+    ...nodes
+      .filter(({ name, roles }) => (roles.length > 0 ? isControlPlane(roles) : isNamedSo(name)))
+      .map(({ name }) => name),
+    ...logs
+      .filter(({ file, host = '' }) => isNamedSo(host) || /^(kube-apiserver|etcd)/.test(programOfFile(file)))
+      .map(({ node }) => node),
+  ]);
+}
+
+/** The running machines that should be registered. A bastion never is. */
+export function expectedNodes({ nodes, logs }: Facts): ClusterNode[] {
+  const bastions = new Set(logs.filter(({ host }) => host?.startsWith('bastion')).map(({ node }) => node));
+  const isBastion = ({ name, roles }: ClusterNode): boolean =>
+    roles.length > 0 ? roles.includes('bastion') : name.startsWith('bastion') || bastions.has(name);
+  return nodes.filter((node) => node.running && !isBastion(node));
+}
+
+export function readyNodes({ nodes }: Facts): Set<string | undefined> {
+  return new Set(nodes.filter(({ registration }) => registration?.ready).map(({ name }) => name));
+}
+
+/**
+ * Gives how long a node's logs go on after a time, or `NaN`. An idle program's last line may be hours old, so its own
+ * log cannot tell. A pod on an unknown node is measured by all the logs.
+ */
+export function quietTimer({ logs }: Facts): (node: string | undefined, since: number | undefined) => number {
+  const ends = new Map<string | undefined, number>();
+  for (const { node, endsAt } of logs) {
+    if (endsAt === undefined) continue;
+    for (const key of [node, undefined]) ends.set(key, Math.max(ends.get(key) ?? 0, endsAt));
+  }
+  return (node, since = NaN) => (ends.get(node) ?? NaN) - since;
+}
+
+/** Its group is taking it down, as in a rolling update or a scale-down. */
+export function isLeaving({ membership }: ClusterNode): boolean {
+  return /^(?:RECREAT|DELET|ABANDON)/.test(membership?.currentAction ?? '');
+}

@@ -1,0 +1,22 @@
+// The little that is kept of a record once its block is gone.
+import { excerptAround } from '../support/text.js';
+import type { Level } from './header.js';
+import type { LogRecord } from './record.js';
+
+const LONGEST_TEXT = 1000;
+
+export interface Quote {
+  /** Absent for a message from an object. */
+  line: number | undefined;
+  text: string;
+  level: Level;
+  time: number | undefined;
+  uptimeMs: number | undefined;
+  /** The words that a rule looked for. */
+  match?: string | undefined;
+  context?: { before: string[]; after: string[] } | undefined;
+}
+
+export function quoteOf({ text, level, time, uptimeMs }: LogRecord, line: number | undefined, match?: string): Quote {
+  return { line, text: excerptAround(text, match ?? '', LONGEST_TEXT), level, time, uptimeMs, match };
+}

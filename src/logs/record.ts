@@ -1,0 +1,74 @@
+// One line of any log, read into its time, program, level and message.
+import { readHeader, type Level } from './header.js';
+import { programOfTag } from './log-name.js';
+import { readPrefix } from './prefix.js';
+import { parseTime, SECOND_MS } from './time.js';
+
+/** How Go's runtime and cobra end a program. */
+const EXIT_WITHOUT_A_LEVEL = /^(?:panic|fatal error|Error): |^SIG[A-Z]+: /;
+/** Kubernetes' components log these as plain errors, and then exit. */
+const EXIT_AS_AN_ERROR = /^"?(?:command failed|Failed to run kubelet|[Ll]eaderelection lost)\b/;
+const ERROR_WORDS =
+  /\b(?:error|fail(?:ed|ure)|fatal|cannot|can't|could not|couldn't|unable|denied|refused|not found|no such)\b/i;
+
+export interface LogSource {
+  /** Whose lines a log holds, unless they say otherwise. */
+  program: string;
+  /** No line is much later than this, which gives a year to the times that lack one. */
+  now: number;
+}
+
+export interface LogRecord {
+  /** The whole line, without colour codes. */
+  text: string;
+  /** The line as its program wrote it, which is the same whichever file it reached us by. */
+  body: string;
+  /** The body without the program's own time and level. */
+  message: string;
+  program: string;
+  /** Whether the line itself names its program. */
+  isTagged: boolean;
+  host: string | undefined;
+  /** As the line states it, or else as its words suggest. */
+  level: Level;
+  /** Whether the program wrote its own time or level. A line without them may continue the one before. */
+  hasHeader: boolean;
+  time: number | undefined;
+  /** A console counts from the boot. */
+  uptimeMs: number | undefined;
+}
+
+export function parseRecord(text: string, source: LogSource): LogRecord {
+  const { length, stamp, uptime, host, tag } = readPrefix(text);
+  const body = text.slice(length);
+  const header = readHeader(body);
+  const message = header?.message ?? body;
+  const anyStamp = stamp ?? header?.stamp;
+  return {
+    text,
+    body,
+    message,
+    program: tag ? programOfTag(tag) : source.program,
+    isTagged: tag !== undefined,
+    host,
+    level: levelOf(header?.level, message),
+    hasHeader: header !== undefined,
+    time: anyStamp === undefined ? undefined : parseTime(anyStamp, source.now),
+    uptimeMs: uptime === undefined ? undefined : Number(uptime) * SECOND_MS,
+  };
+}
+
+/** For a line whose time and program do not matter. */
+export function parseLine(text: string): LogRecord {
+  return parseRecord(text, { program: '', now: 0 });
+}
+
+export function hasErrorWords(message: string): boolean {
+  return ERROR_WORDS.test(message);
+}
+
+function levelOf(stated: Level | undefined, message: string): Level {
+  if (stated) return stated === 'error' && EXIT_AS_AN_ERROR.test(message) ? 'fatal' : stated;
+  if (EXIT_WITHOUT_A_LEVEL.test(message)) return 'fatal';
+  return hasErrorWords(message) ? 'error' : 'info';
+}

@@ -1,0 +1,13 @@
+import { readFolderFile } from '../folder/read-file.js';
+import type { LineFinder } from './line-finder.js';
+import type { LogSource } from './record.js';
+import { scanLog, type LogScan } from './scan-log.js';
+
+export interface ScanTask extends LogSource {
+  dir: string;
+  path: string;
+}
+
+export function scanFile(task: ScanTask, finder: LineFinder): Promise<LogScan> {
+  return scanLog(readFolderFile(task.dir, task.path, { reusesChunks: true }), task, finder);
+}

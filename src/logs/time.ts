@@ -1,0 +1,79 @@
+// The ways in which logs write a time. A time without a zone is in UTC, which kops machines keep.
+
+export const SECOND_MS = 1000;
+export const MINUTE_MS = 60 * SECOND_MS;
+export const HOUR_MS = 60 * MINUTE_MS;
+export const DAY_MS = 24 * HOUR_MS;
+
+const MONTHS = 'JanFebMarAprMayJunJulAugSepOctNovDec';
+/** A machine's clock may run ahead of the collector's, or be in another zone. */
+const CLOCK_SLACK_MS = 2 * DAY_MS;
+/** `journalctl -o short-full` names its zone. Names that mean several zones, such as CST and IST, are left out. */
+const ZONE_HOURS: Record<string, number | undefined> = {
+  ...{ EDT: -4, EST: -5, CDT: -5, MDT: -6, MST: -7, PDT: -7, PST: -8 },
+  ...{ WEST: 1, BST: 1, CET: 1, CEST: 2, EET: 2, EEST: 3, MSK: 3, HKT: 8, JST: 9, KST: 9, AEST: 10, AEDT: 11 },
+};
+
+const CLOCK = String.raw`\d\d:\d\d:\d\d(?:[.,]\d+)?`;
+const OFFSET = String.raw`[+-]\d\d(?::?\d\d)?`;
+
+/** Sources of regular expressions, without groups, for all that `parseTime` reads. */
+export const STAMPS = {
+  syslog: String.raw`[A-Z][a-z]{2} [ \d]?\d ${CLOCK}`,
+  iso: String.raw`\d{4}[-/]\d\d[-/]\d\d[T ]${CLOCK}(?:Z|${OFFSET})?`,
+  full: String.raw`[A-Z][a-z]{2} \d{4}-\d\d-\d\d ${CLOCK} (?:[A-Z]{3,5}|${OFFSET})`,
+  unix: String.raw`\d{10}\.\d+`,
+  klog: String.raw`\d{4} ${CLOCK}`,
+  dmesg: String.raw`[A-Z][a-z]{2} [A-Z][a-z]{2} [ \d]\d ${CLOCK} \d{4}`,
+};
+
+const DATED = /(\d{4})[-/](\d\d)[-/](\d\d)[T ](\d\d):(\d\d):(\d\d)(?:[.,](\d+))? ?(?:([+-])(\d\d):?(\d\d)?|([A-Z]+))?/;
+const MONTH_FIRST = /(?:([A-Z][a-z]{2}) ([ \d]?\d)|^(\d\d)(\d\d)) (\d\d):(\d\d):(\d\d)(?:[.,](\d+))?(?: (\d{4}))?/;
+
+/** Milliseconds since 1970. A stamp without a year is placed in the year that ends at `now`. */
+export function parseTime(stamp: string, now: number): number | undefined {
+  const time = parseMonthFirst(stamp, now) ?? parseDated(stamp) ?? parseUnix(stamp);
+  return Number.isNaN(time) ? undefined : time;
+}
+
+/** For the times in Kubernetes' and Google's objects. */
+export function timeOfField(text: string | undefined): number | undefined {
+  return Date.parse(text ?? '') || undefined;
+}
+
+function parseMonthFirst(stamp: string, now: number): number | undefined {
+  const match = MONTH_FIRST.exec(stamp);
+  if (!match) return undefined;
+  const [, name, nameDay, number, numberDay, hours, minutes, seconds, fraction, year] = match;
+  const month = name ? MONTHS.indexOf(name) / 3 : Number(number) - 1;
+  if (month < 0 || month > 11) return NaN;
+  const inYear = (each: number): number =>
+    Date.UTC(each, month, Number(nameDay ?? numberDay), Number(hours), Number(minutes), Number(seconds)) +
+    millisecondsOf(fraction);
+  if (year) return inYear(Number(year));
+  const latest = now + CLOCK_SLACK_MS;
+  const latestYear = new Date(latest).getUTCFullYear();
+  const time = inYear(latestYear);
+  return time <= latest ? time : inYear(latestYear - 1);
+}
+
+function parseDated(stamp: string): number | undefined {
+  const match = DATED.exec(stamp);
+  if (!match) return undefined;
+  const [, year, month, day, hours, minutes, seconds, fraction, sign, zoneHours, zoneMinutes = 0, zone = ''] = match;
+  const offsetMs = sign
+    ? Number(`${sign}1`) * (Number(zoneHours) * HOUR_MS + Number(zoneMinutes) * MINUTE_MS)
+    : (ZONE_HOURS[zone] ?? 0) * HOUR_MS;
+  const local = Date.UTC(Number(year), Number(month) - 1, Number(day), Number(hours), Number(minutes), Number(seconds));
+  return local + millisecondsOf(fraction) - offsetMs;
+}
+
+/** zap writes seconds, and Kubernetes' JSON format milliseconds. */
+function parseUnix(stamp: string): number {
+  const number = Number(stamp);
+  return number >= 1e9 && number < 1e13 ? Math.floor(number < 1e10 ? number * SECOND_MS : number) : NaN;
+}
+
+function millisecondsOf(fraction = ''): number {
+  return Number(fraction.slice(0, 3).padEnd(3, '0'));
+}

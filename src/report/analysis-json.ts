@@ -1,0 +1,48 @@
+// An analysis as JSON, and back.
+import type { Analysis, AnalysisFinding } from '../diagnose/finding.js';
+import { jsonChunks } from '../model/json-writer.js';
+import type { MachineStatus } from '../status/cluster-status.js';
+import { DumpError } from '../support/errors.js';
+
+const VERSION = 1;
+
+export type Reportable = Analysis & { machines?: MachineStatus[] };
+
+/** What `-o json` printed, in this release or an earlier one. */
+export interface SavedAnalysis extends Partial<Omit<Reportable, 'findings' | 'missing'>>, Pick<Analysis, 'missing'> {
+  version: number;
+  findings: (Omit<AnalysisFinding, 'seen'> & { seen?: { first: string; last: string } | undefined })[];
+}
+
+export function analysisAsJson({ cluster, verdict, findings, missing, nodes, machines }: Reportable): string {
+  const iso = (time: number): string => new Date(time).toISOString();
+  const plain = findings.map(
+    ({ id, key, subject, status, nodes, reason, remedy, evidence, causedBy, causedByKey, seen }) => ({
+      ...{ id, key, subject, status, nodes, reason, remedy },
+      evidence: evidence.map(({ file, line, text, unusual }) => ({ file, line, text, unusual })),
+      ...{ causedBy, causedByKey },
+      seen: seen && { first: iso(seen.first), last: iso(seen.last) },
+    }),
+  );
+  return [...jsonChunks({ version: VERSION, verdict, cluster, findings: plain, missing, nodes, machines }, 2)].join('');
+}
+
+export function fromSaved(saved: Reportable | SavedAnalysis): Reportable {
+  if (!Array.isArray(saved.findings) || !Array.isArray(saved.missing))
+    throw new DumpError('USAGE', 'This is no analysis: it lacks `findings` or `missing`.', {
+      hint: 'Give what `analyzeFolder` or `clusterStatus` returned, or the parsed output of `-o json`.',
+    });
+  if ('version' in saved && saved.version !== VERSION)
+    throw new DumpError(
+      'USAGE',
+      `The analysis has version ${saved.version}, and this release reads version ${VERSION}.`,
+      {
+        hint: 'Upgrade kops-gce-dump.',
+      },
+    );
+  const findings = saved.findings.map(({ seen, ...finding }) => ({
+    ...finding,
+    seen: seen && { first: new Date(seen.first).getTime(), last: new Date(seen.last).getTime() },
+  }));
+  return { ...saved, cluster: saved.cluster, nodes: saved.nodes ?? [], findings };
+}

@@ -1,0 +1,32 @@
+import { lastPart } from '../../model/links.js';
+import { groupBy } from '../../support/collections.js';
+import { fromCloud, seenOver } from '../../diagnose/evidence.js';
+import type { FactRule, Verdict } from '../../diagnose/rule.js';
+import { timeOfField } from '../../logs/time.js';
+
+/** Judges the machines that one of these zone operations has hit. */
+export function takenBy(...types: string[]): FactRule['judge'] {
+  return ({ nodes, cloud }) => {
+    const operations = (cloud?.operations ?? [])
+      .filter(({ operationType = '' }) => types.includes(operationType))
+      .sort((a, b) => Date.parse(b.insertTime ?? '') - Date.parse(a.insertTime ?? ''));
+    const byName = groupBy(operations, ({ targetLink = '' }) => lastPart(targetLink));
+    return nodes.flatMap(({ name, instanceName, instance, running }): Verdict | [] => {
+      const [last] = byName.get(instanceName) ?? [];
+      if (!last) return [];
+      const { operationType = '', targetId, insertTime = '', statusMessage } = last;
+      // A group gives a new machine the old one's name, but not its id.
+      const isAnother = Boolean(targetId && instance?.id && targetId !== instance.id);
+      const hasRunSince =
+        running || isAnother || Date.parse(instance?.lastStartTimestamp ?? '') > Date.parse(insertTime);
+      return {
+        node: name,
+        status: hasRunSince ? 'recovered' : 'failed',
+        evidence: [
+          fromCloud(`${operationType} on ${instanceName} at ${insertTime}${statusMessage ? `: ${statusMessage}` : ''}`),
+        ],
+        seen: seenOver([timeOfField(insertTime)]),
+      };
+    });
+  };
+}

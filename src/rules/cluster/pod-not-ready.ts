@@ -1,0 +1,60 @@
+import { seenSince } from '../../diagnose/evidence.js';
+import type { Evidence } from '../../diagnose/finding.js';
+import type { FactRule, Verdict } from '../../diagnose/rule.js';
+import { indexEvents, WARNING_EVENTS } from '../../facts/events.js';
+import { isBooting, isLeaving } from '../../facts/nodes.js';
+import { programsOfPod } from '../../facts/pod-logs.js';
+import { MINUTE_MS, timeOfField } from '../../logs/time.js';
+import { isSystemPod, isTroubled, type PodState } from '../../model/pod.js';
+import { kubectlFor, subjectOf } from './pods.js';
+
+/** To pull its images and pass its probes. */
+const START_MS = 5 * MINUTE_MS;
+const MOST_EVENTS = 3;
+/** These say only that the pod waits. Its events say for what. */
+const SAYS_NOTHING = /^(?:ContainerCreating|\S+ is running$)/;
+
+export const podNotReady: FactRule = {
+  id: 'pod-not-ready',
+  reason: 'A pod is pending, unready or failed, and has had time to start.',
+  remedy: "Its containers' states and its warning events say what it waits for.",
+  reads: [WARNING_EVENTS],
+  judge: (facts) => {
+    const { pods, nodes, now } = facts;
+    const eventsOf = indexEvents(facts);
+    const inFlux = new Set(nodes.filter((node) => isBooting(node, now) || isLeaving(node)).map(({ name }) => name));
+    const working = new Set(pods.filter(({ isReady }) => isReady).map(workloadOf));
+    return pods
+      .filter(
+        (pod) =>
+          isTroubled(pod) && pod.phase !== undefined && pod.crashing.length === 0 && pod.unschedulable === undefined,
+      )
+      .filter(({ since }) => !(now - (timeOfField(since) ?? NaN) < START_MS))
+      .map((pod): Verdict => {
+        const { namespace, name, node, file, phase = '', problems } = pod;
+        const quote = (problem: string): Evidence => ({
+          file,
+          text: `${namespace}/${name} is ${phase} and not ready${problem}`,
+        });
+        const events = eventsOf({ kind: 'Pod', ...pod })
+          .slice(0, MOST_EVENTS)
+          .map(({ file, reason, message }) => ({ file, text: `${namespace}/${name}: ${reason}: ${message}` }));
+        const states = problems.length > 0 ? problems.map((problem) => quote(`: ${problem}`)) : [quote('')];
+        // An evicted pod stays in the list long after another has taken its place.
+        const isReplaced = phase === 'Failed' && working.has(workloadOf(pod));
+        return {
+          node,
+          status: pod.isCritical && !isReplaced && !inFlux.has(node ?? '') ? 'failed' : 'warning',
+          subject: subjectOf(pod),
+          programs: isSystemPod(pod) ? programsOfPod(pod) : [],
+          evidence: problems.every((each) => SAYS_NOTHING.test(each)) ? [...events, ...states] : [...states, ...events],
+          seen: seenSince(pod.since, now),
+          commands: [kubectlFor('describe', pod)],
+        };
+      });
+  },
+};
+
+function workloadOf({ namespace, workload }: PodState): string {
+  return `${namespace}/${workload}`;
+}

@@ -1,0 +1,31 @@
+import type { LogRule } from '../../diagnose/rule.js';
+
+const FAILED_CALL = ['failed calling webhook', 'failed calling admission webhook'];
+
+export const webhookDown: LogRule = {
+  id: 'webhook-down',
+  reason: 'An admission webhook cannot be called, so the requests that it guards fail or go unchecked.',
+  remedy:
+    "Find the webhook with `kubectl get validatingwebhookconfigurations,mutatingwebhookconfigurations` and bring its pods back. If it blocks its own pods or the cluster's, set its failurePolicy to Ignore until they run.",
+  // An add-on's webhook is registered before its pods run, and nothing is logged when they do.
+  suspect: [{ holds: FAILED_CALL }, { holds: ['conversion webhook for'], and: [/ failed: (?:Post|Get|an error)/] }],
+  // The API server follows a call that fails open with an unmarked copy of the error, from dispatcher.go.
+  minor: [{ holds: FAILED_CALL, and: [/failing open|\bE\d{4} [\d:.]+ +\d+ (?:dispatcher|admission)\.go/] }],
+  persistence: { lines: 5, minutes: 3 },
+  examples: {
+    suspect: [
+      'W0304 10:02:11.5 1 dispatcher.go:225] Failed calling webhook, failing closed check.example: timeout',
+      'Internal error occurred: failed calling webhook "check.example": no endpoints available for service "check"',
+      'Internal error occurred: failed calling admission webhook "check.example": context deadline exceeded',
+      'conversion webhook for shop.example/v1, Kind=Cart failed: Post "https://conv.shop.svc:443/convert": EOF',
+    ],
+    minor: [
+      'W0304 10:02:11.5 1 dispatcher.go:210] Failed calling webhook, failing open check.example: timeout',
+      'E0304 10:02:11.5 1 dispatcher.go:214] "Unhandled Error" err="failed calling webhook \\"check.example\\": EOF"',
+    ],
+    ignored: [
+      'admission webhook "check.example" denied the request: the image is not signed',
+      'E0304 10:02:11.5 1 webhook.go:224] Failed to make webhook authorizer request: connection refused',
+    ],
+  },
+};

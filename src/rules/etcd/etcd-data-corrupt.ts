@@ -1,0 +1,65 @@
+import type { LogRule } from '../../diagnose/rule.js';
+import { ETCD_SERVES } from '../endings.js';
+
+export const etcdDataCorrupt: LogRule = {
+  id: 'etcd-data-corrupt',
+  reason: 'etcd cannot read its own data, so this member cannot start or cannot be trusted.',
+  remedy:
+    "Take a snapshot of the member's disk first, with `gcloud compute disks snapshot`. If the other members have a quorum, replace this member with an empty disk. If not, find a backup with `etcd-manager-ctl list-backups` and restore it with `etcd-manager-ctl restore-backup`; both run on your own machine.",
+  proof: [
+    {
+      holds: [
+        ...[
+          'crc mismatch',
+          'wal: file not found',
+          'wal: snapshot not found',
+          'wal: snapshot mismatch',
+          'wal: max entry size',
+        ],
+        ...[
+          'wal: slice bounds',
+          'wal: conflicting metadata',
+          'failed to read WAL',
+          'failed to open WAL',
+          'read wal error',
+        ],
+        ...[
+          "snap: snapshot file doesn't exist",
+          'failed to recover v3 backend',
+          'recovering backend from snapshot error',
+        ],
+        ...['failed to find database snapshot file', 'raft log corrupted', 'etcdserver: corrupt cluster'],
+        ...['found data inconsistency', 'found different hash', 'alarm:CORRUPT', 'alarm CORRUPT'],
+      ],
+      unless: /prometheus|tsdb/i,
+    },
+    // The database's library has the same words for containerd's data.
+    {
+      holds: [
+        'invalid database',
+        'invalid page type',
+        'freepages: failed',
+        'checksum error',
+        'failed to open database',
+        'cannot open database',
+        'invalid freelist page',
+        'assertion failed: Page',
+      ],
+      from: /^etcd/,
+      unless: /permission denied|no space|timeout|read-only/i,
+    },
+  ],
+  ending: [ETCD_SERVES],
+  lasts: true,
+  examples: {
+    proof: [
+      '{"level":"fatal","msg":"discovery failed","error":"walpb: crc mismatch"}',
+      'etcd[700]: panic: freepages: failed to get all reachable pages (page 3: multiple references)',
+    ],
+    ending: ['{"level":"info","msg":"ready to serve client requests"}'],
+    ignored: [
+      'containerd[600]: panic: invalid page type: 12: 10',
+      '{"level":"info","msg":"recovered v3 backend from snapshot"}',
+    ],
+  },
+};

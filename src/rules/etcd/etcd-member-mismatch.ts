@@ -1,0 +1,50 @@
+import type { LogRule } from '../../diagnose/rule.js';
+import { ETCD_SERVES } from '../endings.js';
+
+export const etcdMemberMismatch: LogRule = {
+  id: 'etcd-member-mismatch',
+  reason: "An etcd member does not fit its cluster: its id, its cluster's id or its version is not the one expected.",
+  remedy:
+    'Compare spec.etcdClusters in `kops get cluster CLUSTER -o yaml` with the disks in `gcloud compute disks list --filter=name~etcd`. Undo a lowered version. A disk that comes from another cluster, or from a member that was removed, must be replaced by an empty one; take a snapshot of it first.',
+  proof: [
+    {
+      holds: [
+        ...[
+          'has already been bootstrapped',
+          'member has been permanently removed',
+          'data-dir used by this member must be removed',
+        ],
+        ...[
+          'member count is unequal',
+          'error validating peerURLs',
+          "couldn't find local name",
+          'could not find local name',
+        ],
+        ...['cluster cannot be downgraded', 'invalid downgrade', 'incompatible with current running cluster'],
+        ...['unknown etcd version', 'unsupported etcd version'],
+      ],
+    },
+  ],
+  // The healthy members say these of the stranger too, and so does a cluster that is being restored.
+  suspect: [
+    { holds: ['cluster ID mismatch', 'mismatched cluster ID', 'cluster token mismatch', 'clusterName mismatch'] },
+    {
+      holds: [
+        'is lower than determined cluster version',
+        'remote version incompatible',
+        'request version incompatibility',
+      ],
+    },
+  ],
+  ending: [ETCD_SERVES],
+  persistence: { lines: 8, minutes: 0 },
+  examples: {
+    proof: ['{"level":"fatal","msg":"discovery failed","error":"member 5e1f00aa has already been bootstrapped"}'],
+    suspect: [
+      '{"level":"warn","msg":"request cluster ID mismatch","local-member-cluster-id":"11aa"}',
+      'E | rafthttp: request version incompatibility (local: 3.3.10, remote: 3.5.1)',
+    ],
+    ending: ['{"level":"info","msg":"ready to serve client requests"}'],
+    ignored: ['{"level":"info","msg":"set initial cluster version","cluster-id":"11aa"}'],
+  },
+};

@@ -1,0 +1,118 @@
+import { fromLog, seenOver } from '../../diagnose/evidence.js';
+import type { FactRule, Verdict } from '../../diagnose/rule.js';
+import type { Facts, ScannedLog } from '../../facts/facts.js';
+import { quietTimer, readyNodes } from '../../facts/nodes.js';
+import { durationOf, LONGEST_PAUSE_MS } from '../../logs/episode.js';
+import type { RepeatedError } from '../../logs/error-tally.js';
+import { isPreviousRun } from '../../logs/log-name.js';
+import { MINUTE_MS } from '../../logs/time.js';
+import { groupBy, type NonEmpty } from '../../support/collections.js';
+import { count } from '../../support/text.js';
+import { CANNOT_CONNECT } from '../symptoms.js';
+import { comparePeers, type PeerComparison } from './peers.js';
+import { deepestFirst, hasOwnLog, isNeeded, vouchedFor } from './programs.js';
+
+const LEAST_ATTEMPTS = 5;
+/** A log that went on for this long without an error shows that the error is new. */
+const CLEAN_START_MS = 15 * MINUTE_MS;
+const MOST_QUOTES = 3;
+
+/** What healthy clusters log all day. */
+const HARMLESS =
+  /(?:TLS handshake error|rejected connection).*(?:EOF|reset by peer|i\/o timeout)|has been compacted|too old resource version|the object has been modified|watch chan error|watch of \S+ ended|context canceled|operation was canceled|use of closed network|\bdeprecated\b|Nameserver limits|CIDRNotAvailable|has no ranges from which|has no allocated cidr|(?:ContainerStatus|DeleteContainer|RemoveContainer).*not ?found|Failed to get system container stats|No files matching import glob|\b(?:pod|object)=\\*"(?!kube-system\/)[\w-]+\//i;
+
+type Logged = RepeatedError & { log: ScannedLog };
+
+/** Why an error stands out. The earlier is the stronger. */
+const GROUNDS = ['peers lack it', 'it is new', 'nothing to compare with', 'none'] as const;
+
+interface Weighed {
+  error: Logged;
+  grounds: (typeof GROUNDS)[number];
+  peers: PeerComparison;
+}
+
+export const errorPersists: FactRule = {
+  id: 'error-persists',
+  reason: 'A program repeats one error to the end of its log.',
+  remedy:
+    'No rule knows this error, so judge it by its words. Look at what changed when it began, and search the issues of kops and of the program for its text.',
+  isGeneral: true,
+  judge: (facts) => {
+    const [compare, isVouchedFor, ready] = [comparePeers(facts), vouchedFor(facts), readyNodes(facts)];
+    const onReadyNodes = new Set(facts.logs.flatMap(({ node, errors }) => (ready.has(node) ? errors.hashes : [])));
+    const weigh = (error: Logged): Weighed | [] => {
+      const { log, program, hash, firstEverAt = NaN } = error;
+      const peers = compare(log, program, hash);
+      const weighed = (grounds: Weighed['grounds']): Weighed => ({ error, grounds, peers });
+      if (peers.lacking > 0 && peers.having <= peers.lacking) return weighed('peers lack it');
+      if (firstEverAt - (log.startsAt ?? NaN) >= CLEAN_START_MS) return weighed('it is new');
+      const isAlone = peers.lacking + peers.having === 0;
+      if (isAlone && !isVouchedFor(log.node, program) && !ready.has(log.node))
+        return weighed('nothing to compare with');
+      return !isAlone && onReadyNodes.has(hash) ? [] : weighed('none');
+    };
+    const byProgram = groupBy(
+      persistingErrors(facts).flatMap(weigh),
+      ({ error }) => `${error.log.node ?? ''} ${error.program}`,
+    );
+    return [...byProgram.values()]
+      .map((errors) => errors.sort(mostTellingFirst))
+      .sort(([a], [b]) => mostTellingFirst(a, b))
+      .map(verdictOn);
+  },
+};
+
+function persistingErrors(facts: Facts): Logged[] {
+  const quietSince = quietTimer(facts);
+  const lastsToTheEnd = (error: Logged): boolean => {
+    const usualPauseMs = durationOf(error) / (error.attempts - 1);
+    return !(
+      quietSince(error.log.node, error.last.time) > Math.min(LONGEST_PAUSE_MS, 3 * usualPauseMs + 2 * MINUTE_MS)
+    );
+  };
+  return facts.logs
+    .filter(({ file }) => !isPreviousRun(file))
+    .flatMap((log) => log.errors.repeated.map((error) => ({ ...error, log })))
+    .filter(
+      ({ attempts, program, log }) => attempts >= LEAST_ATTEMPTS && (isNeeded(program, log) || hasOwnLog(program, log)),
+    )
+    .filter((error) => lastsToTheEnd(error) && !HARMLESS.test(error.last.text));
+}
+
+/** A program that cannot reach another says little of why, so any other error comes first. */
+function mostTellingFirst(a: Weighed, b: Weighed): number {
+  const isGuess = ({ grounds }: Weighed): number => Number(grounds === 'none');
+  const isSymptom = ({ error }: Weighed): number => Number(CANNOT_CONNECT.test(error.last.text));
+  const isMild = ({ error }: Weighed): number => ['fatal', 'error', 'warning', 'info'].indexOf(error.last.level);
+  return (
+    isGuess(a) - isGuess(b) ||
+    isSymptom(a) - isSymptom(b) ||
+    GROUNDS.indexOf(a.grounds) - GROUNDS.indexOf(b.grounds) ||
+    deepestFirst(a.error.program, b.error.program) ||
+    isMild(a) - isMild(b) ||
+    b.error.attempts - a.error.attempts
+  );
+}
+
+function verdictOn(errors: NonEmpty<Weighed>): Verdict {
+  const [{ error, grounds, peers }] = errors;
+  const { program, log, first, last } = error;
+  const kinds = [...groupBy(errors, (each) => each.error.hash).values()].slice(0, MOST_QUOTES);
+  const remark = {
+    'peers lack it': ` The same program's log on ${count(peers.lacking, 'other node')} does not have it.`,
+    'it is new': ' The earlier part of that log does not have it.',
+    'nothing to compare with': " No other node's log was there to compare with.",
+    none: '',
+  }[grounds];
+  return {
+    node: log.node,
+    status: 'warning',
+    subject: { kind: 'program', name: program },
+    reason: `${program} repeats one error to the end of its log.${remark}`,
+    programs: [program],
+    evidence: kinds.map(([each]) => fromLog(each.error.log, each.error.last)),
+    seen: seenOver([first.time, last.time]),
+    isGuess: grounds === 'none',
+  };
+}

@@ -1,0 +1,110 @@
+import type { AnyRule, RuleSet } from '../diagnose/rule.js';
+import { bootstrapRefused } from './boot/bootstrap-refused.js';
+import { dnsFailure } from './boot/dns-failure.js';
+import { kopsControllerUnreachable } from './boot/kops-controller-unreachable.js';
+import { nodeupDownloadFailed } from './boot/nodeup-download-failed.js';
+import { nodeupHashMismatch } from './boot/nodeup-hash-mismatch.js';
+import { packageInstallFailed } from './boot/package-install-failed.js';
+import { stateStoreDenied } from './boot/state-store-denied.js';
+import { unsupportedDistro } from './boot/unsupported-distro.js';
+import { EXPLAINED_BY } from './causes.js';
+import { apiBackendsUnhealthy } from './cloud/api-backends-unhealthy.js';
+import { cloudNodeUninitialized } from './cloud/cloud-node-uninitialized.js';
+import { gcePermissionDenied } from './cloud/gce-permission-denied.js';
+import { gceQuotaExceeded } from './cloud/gce-quota-exceeded.js';
+import { hostError } from './cloud/host-error.js';
+import { neverCreated } from './cloud/never-created.js';
+import { noEgress } from './cloud/no-egress.js';
+import { notRunning } from './cloud/not-running.js';
+import { preempted } from './cloud/preempted.js';
+import { nodeNotJoined } from './cluster/node-not-joined.js';
+import { nodeNotReady } from './cluster/node-not-ready.js';
+import { nodePressure } from './cluster/node-pressure.js';
+import { podCrashLoop } from './cluster/pod-crash-loop.js';
+import { podNotReady } from './cluster/pod-not-ready.js';
+import { podUnschedulable } from './cluster/pod-unschedulable.js';
+import { accessDenied } from './control-plane/access-denied.js';
+import { apiserverEtcdUnreachable } from './control-plane/apiserver-etcd-unreachable.js';
+import { certificateExpired } from './control-plane/certificate-expired.js';
+import { unknownFlag } from './control-plane/unknown-flag.js';
+import { untrustedCa } from './control-plane/untrusted-ca.js';
+import { webhookDown } from './control-plane/webhook-down.js';
+import { etcdDataCorrupt } from './etcd/etcd-data-corrupt.js';
+import { etcdMemberMismatch } from './etcd/etcd-member-mismatch.js';
+import { etcdNoQuorum } from './etcd/etcd-no-quorum.js';
+import { etcdOutOfSpace } from './etcd/etcd-out-of-space.js';
+import { etcdSlowDisk } from './etcd/etcd-slow-disk.js';
+import { etcdVolumeNotAttached } from './etcd/etcd-volume-not-attached.js';
+import { errorPersists } from './general/error-persists.js';
+import { nodeupStuck } from './general/nodeup-stuck.js';
+import { programExits } from './general/program-exits.js';
+import { bootEmergencyMode } from './machine/boot-emergency-mode.js';
+import { clockSkew } from './machine/clock-skew.js';
+import { conntrackFull } from './machine/conntrack-full.js';
+import { diskFull } from './machine/disk-full.js';
+import { filesystemError } from './machine/filesystem-error.js';
+import { hungTask } from './machine/hung-task.js';
+import { kernelPanic } from './machine/kernel-panic.js';
+import { outOfMemory } from './machine/out-of-memory.js';
+import { cniNotReady } from './node/cni-not-ready.js';
+import { containerRuntimeDown } from './node/container-runtime-down.js';
+import { imagePullFailed } from './node/image-pull-failed.js';
+import { kubeletConfigInvalid } from './node/kubelet-config-invalid.js';
+import { podIpsExhausted } from './node/pod-ips-exhausted.js';
+
+/** Of two root causes that explain as much, the earlier here is shown first. */
+const RULES: AnyRule[] = [
+  neverCreated,
+  preempted,
+  hostError,
+  notRunning,
+  noEgress,
+  kernelPanic,
+  bootEmergencyMode,
+  diskFull,
+  outOfMemory,
+  filesystemError,
+  hungTask,
+  conntrackFull,
+  clockSkew,
+  unsupportedDistro,
+  nodeupHashMismatch,
+  nodeupDownloadFailed,
+  stateStoreDenied,
+  packageInstallFailed,
+  dnsFailure,
+  bootstrapRefused,
+  etcdVolumeNotAttached,
+  etcdDataCorrupt,
+  etcdMemberMismatch,
+  etcdOutOfSpace,
+  etcdNoQuorum,
+  etcdSlowDisk,
+  apiserverEtcdUnreachable,
+  unknownFlag,
+  certificateExpired,
+  untrustedCa,
+  webhookDown,
+  accessDenied,
+  kubeletConfigInvalid,
+  containerRuntimeDown,
+  imagePullFailed,
+  podIpsExhausted,
+  nodeupStuck,
+  programExits,
+  cniNotReady,
+  gcePermissionDenied,
+  gceQuotaExceeded,
+  cloudNodeUninitialized,
+  apiBackendsUnhealthy,
+  kopsControllerUnreachable,
+  errorPersists,
+  nodeNotJoined,
+  nodeNotReady,
+  nodePressure,
+  podCrashLoop,
+  podNotReady,
+  podUnschedulable,
+];
+
+export const CLUSTER_RULES: RuleSet = { rules: RULES, causes: EXPLAINED_BY };
