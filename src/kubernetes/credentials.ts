@@ -56,7 +56,8 @@ async function authenticate(
 ): Promise<KubeAuth> {
   const { exec } = given.fields;
   const ca = await pemOf(cluster, 'certificate-authority');
-  const issued = isRecord(exec) ? await runExecPlugin({ ...given, fields: exec }, { ...cluster, ca }, env, signal) : {};
+  const usesPlugin = isRecord(exec) && !hasOwnCredentials(given);
+  const issued = usesPlugin ? await runExecPlugin({ ...given, fields: exec }, { ...cluster, ca }, env, signal) : {};
   const user = { ...given, fields: { ...given.fields, ...issued } };
   const [username, password = ''] = ['username', 'password'].map((key) => digText(user.fields, key));
   const token = (await fromFile(user, 'tokenFile'))?.trim() ?? digText(user.fields, 'token');
@@ -72,6 +73,13 @@ async function authenticate(
     },
     headers: { ...basicAuth, ...headers, ...impersonationHeaders(user.fields) },
   };
+}
+
+/** Like kubectl, we then do not run the exec plugin. `kops export kubeconfig --admin` can leave a user with both. */
+function hasOwnCredentials({ fields }: KubeconfigEntry): boolean {
+  const has = (...keys: string[]): boolean => keys.some((key) => digText(fields, key));
+  const hasCertificate = has('client-certificate', 'client-certificate-data') && has('client-key', 'client-key-data');
+  return hasCertificate || has('token', 'tokenFile', 'username');
 }
 
 function impersonationHeaders(user: Record<string, unknown>): KubeAuth['headers'] {

@@ -415,6 +415,15 @@ describe('the kubeconfig', { concurrency: 3 }, () => {
     assert.deepEqual([tokens(result), result.failures], [['Bearer exec-1', 'Bearer exec-2'], []]);
   });
 
+  test('a plugin is not run for a user that has a token or a certificate, as in kubectl', async (t) => {
+    const { cert, key } = await selfSigned(['admin']);
+    const certificate = { 'client-certificate-data': btoa(cert), 'client-key-data': btoa(key) };
+    for (const server of [{ user: { ...user, token: 'own' } }, { user: { ...user, ...certificate }, clientCa: cert }]) {
+      const { failures, folder } = await collect(t, {}, server, {}, plugin('touch ran; exit 1'));
+      assert.deepEqual({ failures, ran: existsSync(join(folder, 'ran')) }, { failures: [], ran: false });
+    }
+  });
+
   test('a plugin that hangs is stopped, and one that prints junk is not quoted', async (t) => {
     const { folder, failures } = await collect(
       t,
