@@ -2,7 +2,6 @@
 import { UNITS } from '../model/manifest.js';
 import { SUDO, type Command } from './script.js';
 
-const GROWS_WITH_THE_CLUSTER = /^(iptables|nftables)/;
 const APPS = ['external-dns', 'dns-controller', 'kops-channels'];
 export const LOGS = [
   ...['kops-controller', 'kube-apiserver', 'kube-scheduler', 'rescheduler', 'kube-controller-manager'],
@@ -17,17 +16,21 @@ export interface Capture extends Command {
 }
 
 const asCaptures = (commands: Record<string, string>): Capture[] =>
-  Object.entries(commands).map(([file, command]) => ({ file, command, isBulky: GROWS_WITH_THE_CLUSTER.test(file) }));
+  Object.entries(commands).map(([file, command]) => ({ file, command }));
 
 const inBird = (command: string): string =>
   `if pid=$(pgrep -xo bird); then ${SUDO} nsenter -t "$pid" -m ${command}; fi`;
 
-/** Quick to run. */
-export function stateCaptures(calico: boolean): Capture[] {
+/** These grow with the cluster. */
+export const FIREWALL_CAPTURES = asCaptures({
+  'iptables-nat.log': `${SUDO} iptables -t nat --list-rules`,
+  'iptables-filter.log': `${SUDO} iptables -t filter --list-rules`,
+  'nftables-ruleset.log': `${SUDO} nft list ruleset`,
+});
+
+/** Small, and quick to run. */
+export function smallCaptures(calico: boolean): Capture[] {
   return asCaptures({
-    'iptables-nat.log': `${SUDO} iptables -t nat --list-rules`,
-    'iptables-filter.log': `${SUDO} iptables -t filter --list-rules`,
-    'nftables-ruleset.log': `${SUDO} nft list ruleset`,
     'ip-routes.log': 'ip route show table all',
     'ip-rules.log': 'ip rule list',
     'ip-link.log': 'ip -s link',
@@ -46,12 +49,24 @@ export function stateCaptures(calico: boolean): Capture[] {
   });
 }
 
-/**
- * Root has a kubeconfig, and of the users only the image's default one. kubectl may be off the PATH. A HOME that is
- * no folder keeps it from writing a cache.
- */
-const kubectl = (args: string): string =>
-  `(k=$(PATH="$PATH:/usr/local/bin:/opt/kops/bin:/home/kubernetes/bin"; command -v kubectl) || exit 127; [ -n "${SUDO}" ] && [ -r ~/.kube/config ] && exec "$k" ${args}; exec ${SUDO} env HOME=/dev/null KUBECONFIG=/var/lib/kubectl/kubeconfig "$k" ${args})`;
+/** Prints a program's path. kops installs some programs off the PATH, and sudo's own PATH is shorter still. */
+export const locate = (program: string): string =>
+  `PATH="$PATH:/usr/local/bin:/opt/kops/bin:/home/kubernetes/bin"; command -v ${program}`;
+
+/** Only the control plane has one. kops gives a copy to the image's default user. */
+const KUBECONFIG = '/var/lib/kubectl/kubeconfig';
+
+function kubectl(args: string): string {
+  const steps = [
+    `k=$(${locate('kubectl')}) || exit 127`,
+    `[ -n "${SUDO}" ] && [ -r ~/.kube/config ] && exec "$k" ${args}`,
+    // kubectl cannot create this HOME, so it writes no cache. It would refuse a HOME that is a file.
+    `${SUDO} env HOME=/proc/none KUBECONFIG=${KUBECONFIG} "$k" ${args} && exit`,
+    // If there is no kubeconfig, cat's error makes the file `absent`.
+    `s=$?; ${SUDO} cat ${KUBECONFIG} >/dev/null; exit $s`,
+  ];
+  return `(${steps.join('; ')})`;
+}
 
 /** Small, but they hang while the API server is down. */
 export const POD_CAPTURES: Capture[] = APPS.map((app) => ({
@@ -65,7 +80,6 @@ export function journalCaptures(units: string[], logFiles: Capture[], sinceMs: n
   const journal = (name: string, flags: string): Capture => ({
     file: logFiles.some(({ file }) => file === `${name}.log`) ? `${name}.journal.log` : `${name}.log`,
     command: `${SUDO} journalctl ${flags}${since}`,
-    isBulky: true,
     mayStall: true,
   });
   return [

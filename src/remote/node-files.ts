@@ -40,25 +40,21 @@ export async function saveNodeFiles(job: FilesJob): Promise<void> {
     Promise.all(
       captures.map(async (each) => job.onFile(await saveCapture({ ...each, file: allocate(each.file) }, batch, job))),
     );
-  const state = plan.stateCaptures(job.calico);
 
   // The first script makes the listings that the others need, then reads the small state. The others run as root.
-  const probe = checkGzip(job);
+  probeGzip(job);
   const searches = [findFiles(LOG_FILES, logCaptures, job), findFiles(CONTAINERD_FILES, containerdCaptures, job)];
   const units = findUnits(job);
-  const first = saveAll(
-    'first',
-    state.filter(({ isBulky }) => !isBulky),
-  );
+  const first = saveAll('first', plan.smallCaptures(job.calico));
 
-  const [, ...found] = await Promise.all([probe, ...searches]);
+  const found = await Promise.all(searches);
   const files = found.flat().sort((a, b) => a.size - b.size);
   for (const file of files.filter(({ isTooLarge }) => isTooLarge)) job.onFile(leftOut(allocate(file.file)));
   const { small, live, rotated } = sortIntoBatches(files.filter(({ isTooLarge }) => !isTooLarge));
 
   // Channels are given out in request order, so on a server that allows few, small files do not wait for large ones.
   await Promise.race([units, delay(UNITS_WAIT_MS)]);
-  const second = saveAll('second', [...small, ...state.filter(({ isBulky }) => isBulky)]);
+  const second = saveAll('second', [...small, ...plan.FIREWALL_CAPTURES]);
   const journals = plan.journalCaptures(await units, files, job.sinceMs);
   await Promise.all([
     first,
@@ -83,14 +79,9 @@ function sortIntoBatches(files: FileCapture[]): Record<'small' | 'live' | 'rotat
   };
 }
 
-/** A gzip that fails is noticed at once, and this also notices one that hangs. */
-async function checkGzip(job: FilesJob): Promise<void> {
-  const { problem } = await readOutput(
-    { command: 'echo', isBulky: true, size: Infinity },
-    job,
-    job.searchTimeoutMs / 3,
-  );
-  if (problem) job.transfer.usesGzip = false;
+/** Goes first, so that a gzip that hangs costs no real file. The commands behind it are then requeued without gzip. */
+function probeGzip(job: FilesJob): void {
+  void readOutput({ command: 'echo', size: 1 }, job, job.searchTimeoutMs / 3);
 }
 
 async function findFiles(search: FileSearch, capturesOf: typeof logCaptures, job: FilesJob): Promise<FileCapture[]> {

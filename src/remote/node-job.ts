@@ -6,6 +6,7 @@ import { messageOf } from '../support/errors.js';
 import type { Write } from '../support/sink.js';
 import { excerpt } from '../support/text.js';
 import type { Capture } from './captures.js';
+import { OutputMismatch } from './checked-output.js';
 import type { Exit } from './transfer-channel.js';
 import type { Command } from './script.js';
 import type { Transfer } from './transfer.js';
@@ -63,8 +64,7 @@ export async function saveCapture(
     // As in kops, there is a file even if the command never started. That also replaces an earlier run's file.
     await transfer.run({ ...command, batch, open, exit }).finally(() => begun === 0 && begin());
   });
-  const status =
-    written.error || written.leftOut || exit.status === 0 ? written.status : isAbsent(exit) ? 'absent' : 'failed';
+  const status = statusOf(written, exit);
   return {
     name,
     size: written.size,
@@ -74,6 +74,12 @@ export async function saveCapture(
     stderr: exit.stderr,
     error: written.error ? messageOf(written.error) : written.leftOut && `left out: ${written.leftOut}`,
   };
+}
+
+function statusOf(written: Written, exit: Exit): FileRecord['status'] {
+  if (written.error instanceof OutputMismatch) return 'failed';
+  if (written.error || written.leftOut || exit.status === 0) return written.status;
+  return isAbsent(exit) ? 'absent' : 'failed';
 }
 
 /** Nodes differ in what they have: not all have `nft`, and a bastion has no kubelet. */

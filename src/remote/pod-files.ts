@@ -58,5 +58,5 @@ function captureOf(run: NonEmpty<Piece>, previous: boolean): PodCapture {
   );
   const [{ pod, container }] = run;
   const size = inOrder.reduce((sum, each) => sum + each.size, 0);
-  return { pod, container, previous, size, isBulky: true, command: `(r=0; ${reads.join('; ')}; exit $r)` };
+  return { pod, container, previous, size, command: `(r=0; ${reads.join('; ')}; exit $r)` };
 }

@@ -66,13 +66,17 @@ export interface FileCapture extends Capture {
   isTooLarge: boolean;
 }
 
-/** The live logs, and then the rotated ones from the newest back. */
+/** Each log's live file, then each log's newest rotated file, and so on, so that a limit on files is shared fairly. */
 export function logCaptures(found: Found[], sizes: SizeLimits): FileCapture[] {
-  const isLive = ({ below }: Found): boolean => LOGS.includes(below.replace(/\.log$/, ''));
-  return found
-    .filter(({ below }) => LOGS.some((name) => below.startsWith(`${name}.log`)))
-    .sort((a, b) => Number(isLive(b)) - Number(isLive(a)) || b.modified - a.modified || compareText(a.path, b.path))
-    .map((file) => fileCapture(file, file.below.replaceAll('/', '_'), isLive(file), sizes));
+  const newestFirst = found.toSorted((a, b) => b.modified - a.modified || compareText(a.path, b.path));
+  const ranked = LOGS.flatMap((name) =>
+    newestFirst
+      .filter(({ below }) => below.startsWith(`${name}.log`))
+      .map((file, index) => ({ file, rank: file.below === `${name}.log` ? -1 : index })),
+  );
+  return ranked
+    .sort((a, b) => a.rank - b.rank)
+    .map(({ file, rank }) => fileCapture(file, file.below.replaceAll('/', '_'), rank < 0, sizes));
 }
 
 export function containerdCaptures(found: Found[], sizes: SizeLimits): FileCapture[] {
@@ -93,7 +97,7 @@ function fileCapture(
     file,
     command: `${SUDO} ${read} ${shellQuote(path)}`,
     size: Math.min(size, cutAt),
-    isBulky: !isArchive,
+    isArchive,
     isLive,
     isTooLarge: isArchive && size > maxBytes,
   };

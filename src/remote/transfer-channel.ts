@@ -1,9 +1,12 @@
 // One script on one SSH channel. It splits the script's output, and passes each command's part to its job.
 import type { RemoteCommand } from '../ssh/channels.js';
-import { DamagedArchive, gunzipInto, type Sink, type Write } from '../support/sink.js';
+import type { Write } from '../support/sink.js';
+import { CheckedOutput, OutputMismatch } from './checked-output.js';
 import { newToken, scriptFor, splitAtMarks, type Command, type Mark } from './script.js';
 
 const MAX_STDERR_LENGTH = 2048;
+/** The last attempt is not gzipped, so output that never arrives intact is still readable. */
+const MAX_ATTEMPTS = 3;
 
 export interface Exit {
   /** `null` until the command has exited by itself. */
@@ -18,6 +21,8 @@ export interface Job extends Command {
   open: () => Write;
   /** Filled in as the command runs, so that a caller has its stderr even if it fails. */
   exit: Exit;
+  /** How many times its output has failed the check. */
+  mismatches: number;
   isSettled: boolean;
   settle: (error?: unknown) => void;
 }
@@ -30,7 +35,8 @@ interface TransferChannelOptions {
   stallMs: number;
   /** Runs the jobs that this channel has dropped on another one. */
   requeue: (jobs: Job[]) => void;
-  onBadGzip: () => void;
+  /** Called when gzipped output has arrived intact. */
+  onGzipWorks: () => void;
   close: () => void;
 }
 
@@ -43,22 +49,31 @@ export class TransferChannel implements RemoteCommand {
   readonly #options: TransferChannelOptions;
   /** The jobs that have not been requeued, in the script's order. */
   #jobs: Job[];
+  readonly #gzipped: ReadonlySet<Job>;
+  /** Jobs whose output failed the check. The rest of it is ignored. */
+  readonly #dropped = new Set<Job>();
+  /** Dropped jobs are requeued together, so that they share a script again. */
+  readonly #retries: Job[] = [];
   /** How many commands each stream has begun and ended. Either stream can lag behind the other. */
   readonly #stdout = { begun: 0, ended: 0 };
   readonly #stderr = { begun: 0, ended: 0 };
-  #output: Sink | undefined;
+  #output: CheckedOutput | undefined;
   #stall: NodeJS.Timeout | undefined;
 
   constructor(jobs: Job[], options: TransferChannelOptions) {
     const token = newToken();
     this.#jobs = jobs;
     this.#options = options;
-    this.command = scriptFor(jobs, { ...options, token });
+    this.#gzipped = new Set(
+      jobs.filter(({ isArchive, mismatches }) => options.usesGzip && !isArchive && mismatches < MAX_ATTEMPTS - 1),
+    );
+    const steps = jobs.map((job) => ({ ...job, isGzipped: this.#gzipped.has(job) }));
+    this.command = scriptFor(steps, { ...options, token });
     for (const { exit } of jobs) Object.assign(exit, { status: null, stderr: '' });
     this.onStdout = splitAtMarks(
       token,
-      (bytes) => this.#guard(() => this.#onOutput(bytes)),
-      (mark, status) => this.#guard(() => this.#onMark(mark, status)),
+      (bytes) => this.#onOutput(bytes),
+      (mark, value) => this.#onMark(mark, value),
     );
     this.onStderr = splitAtMarks(
       token,
@@ -76,7 +91,12 @@ export class TransferChannel implements RemoteCommand {
     this.#settleEnded(Infinity);
     const [interrupted, waiting] = [this.#current(), this.#jobs.slice(this.#stdout.begun)];
     this.#jobs = [];
-    return { interrupted, waiting, hasBegun: this.#stdout.begun > 0 };
+    if (this.#retries.length > 0) this.#options.requeue(this.#retries.splice(0));
+    return {
+      interrupted: interrupted && this.#isPending(interrupted) ? interrupted : undefined,
+      waiting,
+      hasBegun: this.#stdout.begun > 0,
+    };
   }
 
   /** Call when a job is cancelled. If its command is running, the jobs behind it move to another channel. */
@@ -89,36 +109,42 @@ export class TransferChannel implements RemoteCommand {
     return this.#stdout.begun > this.#stdout.ended ? this.#jobs[this.#stdout.ended] : undefined;
   }
 
-  #onMark(mark: Mark | undefined, status: number): void {
+  #isPending(job: Job): boolean {
+    return !job.isSettled && !this.#dropped.has(job);
+  }
+
+  #onMark(mark: Mark | undefined, value: number): void {
     if (mark === 'begin') this.#stdout.begun++;
     const job = this.#current();
     if (!job) return;
-    if (mark === 'begin') {
-      if (job.isSettled) return this.onCancelled(job);
-      this.#output = { write: job.open(), end: () => undefined };
-      clearTimeout(this.#stall);
-      this.#stall = setTimeout(() => this.#keepOnly(this.#stdout.begun), this.#options.stallMs);
-    }
-    if (mark === 'zip' && this.#output) this.#output = gunzipInto(this.#output.write);
-    if (mark === 'status') job.exit.status = status;
-    if (mark === 'end') {
-      this.#output?.end();
-      this.#stdout.ended++;
-      this.#settleEnded(this.#stderr.ended);
-    }
+    if (mark === 'begin') return this.#begin(job);
+    if (mark === 'status' && this.#isPending(job)) job.exit.status = value;
+    this.#guard(job, () => this.#output?.onMark(mark, value));
+    if (mark !== 'end' || job !== this.#current()) return;
+    if (this.#isPending(job) && this.#gzipped.has(job)) this.#options.onGzipWorks();
+    this.#stdout.ended++;
+    this.#settleEnded(this.#stderr.ended);
+  }
+
+  #begin(job: Job): void {
+    if (job.isSettled) return this.onCancelled(job);
+    clearTimeout(this.#stall);
+    this.#stall = setTimeout(() => this.#keepOnly(this.#stdout.begun), this.#options.stallMs);
+    this.#guard(job, () => (this.#output = new CheckedOutput(job.open())));
   }
 
   #onOutput(bytes: Buffer): void {
     const job = this.#current();
     if (!job) return this.#onNoise(bytes);
     // Files are sorted by size, so one that is still sending data delays nothing smaller.
-    if (job.size !== undefined) this.#stall?.refresh();
-    this.#output?.write(bytes);
+    if (job.size !== undefined && this.#isPending(job)) this.#stall?.refresh();
+    this.#guard(job, () => this.#output?.write(bytes));
   }
 
   #onErrorOutput(bytes: Buffer): void {
-    const exit = this.#stderr.begun > this.#stderr.ended ? this.#jobs[this.#stderr.ended]?.exit : undefined;
-    if (exit) exit.stderr = (exit.stderr + bytes.toString()).slice(-MAX_STDERR_LENGTH);
+    const job = this.#stderr.begun > this.#stderr.ended ? this.#jobs[this.#stderr.ended] : undefined;
+    if (job && !this.#dropped.has(job))
+      job.exit.stderr = (job.exit.stderr + bytes.toString()).slice(-MAX_STDERR_LENGTH);
     else this.#onNoise(bytes);
   }
 
@@ -126,27 +152,38 @@ export class TransferChannel implements RemoteCommand {
     this.noise = (this.noise + bytes.subarray(-MAX_STDERR_LENGTH).toString()).slice(-MAX_STDERR_LENGTH);
   }
 
-  /** An error from writing the current job's output fails only that job. */
-  #guard(step: () => void): void {
+  /** An error from the job's output affects only that job. */
+  #guard(job: Job, step: () => unknown): void {
+    if (!this.#isPending(job)) return;
     try {
       step();
     } catch (error) {
-      if (error instanceof DamagedArchive) this.#options.onBadGzip();
-      else this.#current()?.settle(error);
-      this.#keepOnly(this.#stdout.ended);
+      if (!(error instanceof OutputMismatch)) {
+        job.settle(error);
+        return this.#keepOnly(this.#stdout.ended);
+      }
+      this.#dropped.add(job);
+      if (++job.mismatches < MAX_ATTEMPTS) this.#retries.push(job);
+      else job.settle(error);
+      this.#settleEnded(this.#stderr.ended);
     }
   }
 
   /** Requeues all but the first `count` jobs, and closes the channel once those have ended. */
   #keepOnly(count: number): void {
-    this.#options.requeue(this.#jobs.splice(count));
+    const rest = this.#jobs.splice(count).filter((job) => this.#isPending(job));
+    this.#options.requeue([...this.#retries.splice(0), ...rest]);
     // Only a failed command waits for its stderr, which tells a missing file from a real error.
-    if (count <= this.#stdout.ended) for (const job of this.#jobs) if (job.exit.status === 0) job.settle();
+    if (count <= this.#stdout.ended) this.#settle(this.#jobs.filter(({ exit }) => exit.status === 0));
     this.#settleEnded(this.#stderr.ended);
   }
 
   #settleEnded(endedOnStderr: number): void {
-    for (const job of this.#jobs.slice(0, Math.min(this.#stdout.ended, endedOnStderr))) job.settle();
-    if (this.#jobs.every(({ isSettled }) => isSettled)) this.#options.close();
+    this.#settle(this.#jobs.slice(0, Math.min(this.#stdout.ended, endedOnStderr)));
+    if (!this.#jobs.some((job) => this.#isPending(job))) this.#options.close();
+  }
+
+  #settle(jobs: Job[]): void {
+    for (const job of jobs) if (this.#isPending(job)) job.settle();
   }
 }

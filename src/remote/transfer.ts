@@ -33,8 +33,8 @@ interface Request extends Command {
 }
 
 export class Transfer {
-  /** Turned off for good once the node's gzip is found not to work. */
-  usesGzip = true;
+  /** Until the node's gzip is known to work, only the first script tries it. */
+  #gzipWorks = false;
   /** Turned off once sudo refuses a script. It may still allow single programs. */
   #mayRunAsRoot = true;
   #requests = 0;
@@ -56,6 +56,7 @@ export class Transfer {
         ...command,
         exit,
         priority: this.#requests++,
+        mismatches: 0,
         isSettled: false,
         settle(error) {
           job.isSettled = true;
@@ -109,12 +110,12 @@ export class Transfer {
           const { interrupted, waiting } = closeChannel();
           const leftMs = this.#deadline.at - performance.now();
           const created: TransferChannel = new TransferChannel(unsettled([interrupted, ...waiting]), {
-            usesGzip: this.usesGzip,
+            usesGzip: this.#gzipWorks || jobs.some(({ priority, mismatches }) => priority === 0 && mismatches === 0),
             asRoot,
             secondsLeft: Math.max(leftMs - Math.min(FLUSH_MS, leftMs / 5), 100) / 1000,
             stallMs: Math.max(Math.min(STALL_MS, leftMs / 10), MIN_STALL_MS),
             requeue: (rest) => void this.#runJobs([...rest, ...later.splice(0)]),
-            onBadGzip: () => (this.usesGzip = false),
+            onGzipWorks: () => (this.#gzipWorks = true),
             close: () => channel === created && abort(CHANNEL_DONE),
           });
           this.#active.add((channel = created));

@@ -200,6 +200,73 @@ describe("a node's files", { concurrency: 3 }, () => {
     });
   }
 
+  // Descriptor 9 is the channel's stdout, which a job left by the login shares.
+  const interrupted = (when) => ({
+    login: 'exec 9>&1',
+    files: {
+      'bin/sysctl': script(`seq 200000; ${when} && echo tick >&9; seq 200000`),
+      'bin/find': script(
+        `printf '1 0 /var/log/etcd.log\\0'; ${when} && echo tick >&9; printf '1 0 /var/log/kern.log\\0'`,
+      ),
+    },
+  });
+  const NUMBERS = Array.from({ length: 200_000 }, (_, index) => `${index + 1}\n`).join('');
+
+  for (const [name, gzip] of [
+    ['with', {}],
+    ['without', { 'bin/gzip': script('exit 127') }],
+  ]) {
+    test(`are fetched again if other text gets into them, ${name} gzip`, async (t) => {
+      const { login, files } = interrupted('mkdir "$0.once" 2>/dev/null');
+      const { text, file, failures } = await collectOne(t, { login, files: { ...files, ...gzip } });
+      assert.deepEqual(
+        { failures, isIntact: text('sysctls') === NUMBERS + NUMBERS, listed: file('kern.log').whole },
+        { failures: [], isIntact: true, listed: true },
+      );
+    });
+  }
+
+  test('are kept but marked if other text always gets into them', async (t) => {
+    const { text, file, record, failures } = await collectOne(t, interrupted('true'));
+    const { status, whole, error } = file('sysctls');
+    assert.deepEqual(
+      { status, whole, isReadable: text('sysctls').replace('tick\n', '') === NUMBERS + NUMBERS },
+      { status: 'failed', whole: false, isReadable: true },
+    );
+    assert.match(error, /differs from what the node sent/);
+    assert.match(record.errors.join(), /cannot search \/var\/log: the output differs/);
+    assert.deepEqual(
+      failures.map(({ what }) => what),
+      ['file search', 'file search', 'sysctls'],
+    );
+  });
+
+  for (const [name, tee] of [
+    ['loses bytes', '/usr/bin/tee "$@" | /usr/bin/tail -c +2'],
+    ['is missing', 'exit 127'],
+  ]) {
+    test(`are not called whole if the program that sends them ${name}`, async (t) => {
+      const { failures } = await collectOne(t, { files: { 'bin/tee': script(tee) } });
+      assert.deepEqual(
+        failures.map(({ what }) => what),
+        ['etcd.log.1.gz'],
+      );
+    });
+  }
+
+  test("include kubectl's as absent without a kubeconfig, and as failed with one", async (t) => {
+    const files = { 'bin/kubectl': script('echo "connection refused" >&2; exit 1') };
+    const worker = await collectOne(t, { files });
+    const controlPlane = await collectOne(t, { files: { ...files, 'var/lib/kubectl/kubeconfig': 'key' } });
+    assert.deepEqual(
+      {
+        worker: worker.file('dns-controller.log').status,
+        controlPlane: controlPlane.file('dns-controller.log').status,
+      },
+      { worker: 'absent', controlPlane: 'failed' },
+    );
+  });
+
   test('cross the link compressed, on few channels', async (t) => {
     let socket;
     const files = { 'var/log/etcd.log': 'the same line\n'.repeat(500_000) };
@@ -246,15 +313,15 @@ describe("a node's files", { concurrency: 3 }, () => {
     assert.equal((await collectOne(t, { files: { 'bin/sudo': sudo } })).file('nftables-ruleset.log').status, 'absent');
   });
 
-  test('are the live logs first, and the manifest says what was left out', async (t) => {
+  test("are the live logs first and each log's newest rotations next, and the manifest says what was left out", async (t) => {
     const rotated = Array.from({ length: 1100 }, (_, index) => [`var/log/docker.log.${index}`, '']);
     const files = { ...Object.fromEntries(rotated), 'var/log/etcd.log': 'live', 'bin/cat': script('echo read') };
     const age = ({ root }) =>
-      ['etcd.log', 'docker.log.7'].forEach((name) => utimesSync(join(root, 'var/log', name), 1, 1));
+      ['etcd.log', 'etcd.log.1.gz', 'docker.log.7'].forEach((name) => utimesSync(join(root, 'var/log', name), 1, 1));
     const { record, file } = await collectOne(t, { files }, {}, age);
     assert.deepEqual(
-      [file('etcd.log').whole, file('docker.log.7'), record.files.filter(hasFailed)],
-      [true, undefined, []],
+      [file('etcd.log').whole, file('etcd.log.1.gz').whole, file('docker.log.7'), record.files.filter(hasFailed)],
+      [true, true, undefined, []],
     );
     assert.match(
       record.errors.join(),

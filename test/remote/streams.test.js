@@ -10,6 +10,7 @@ function inChunks(bytes, sizes, write) {
     write(bytes.subarray(start, (start += sizes[turn % sizes.length])));
 }
 
+const digits = (value) => String(value).padStart(13, '0');
 const chunkSizes = fc.array(fc.integer({ min: 1, max: 80 }), { minLength: 1 });
 
 test('marks are found however the stream is cut, and what only looks like one is kept', () => {
@@ -25,7 +26,7 @@ test('marks are found however the stream is cut, and what only looks like one is
       (bytes) => (heard += bytes),
       (mark, status) => (heard += `<${mark} ${status}>`),
     );
-    inChunks(Buffer.from(texts.map((each) => `${each}\x1e${token}s127`).join('')), sizes, write);
+    inChunks(Buffer.from(texts.map((each) => `${each}\x1e${token}s${digits(127)}`).join('')), sizes, write);
     assert.equal(heard, texts.map((each) => `${each}<status 127>`).join(''));
   };
   fc.assert(fc.property(fc.array(text), chunkSizes, check), { seed: 13, numRuns: 500 });
@@ -66,7 +67,7 @@ test('a command that failed gets its stderr, even if the channel is abandoned be
   }));
   const options = { stallMs: 60_000, secondsLeft: 1, requeue() {}, close: () => heard.push('closed') };
   const channel = new TransferChannel(jobs, options);
-  const mark = (letter, status = 0) => `\x1e${/[\da-f]{32}/.exec(channel.command)}${letter}00${status}`;
+  const mark = (letter, status = 0) => `\x1e${/[\da-f]{32}/.exec(channel.command)}${letter}${digits(status)}`;
   channel.onStdout(Buffer.from(mark('b') + mark('s', 1) + mark('e') + mark('b')));
   jobs[1].isSettled = true;
   channel.onCancelled(jobs[1]);
