@@ -1,6 +1,6 @@
 // From findings to the answer: is the cluster broken, and if not, was enough seen to call it healthy?
 import type { Facts } from '../facts/facts.js';
-import { expectedNodes, isBooting } from '../facts/nodes.js';
+import { expectedNodes, indexRoles, isBooting, templateOfNode } from '../facts/nodes.js';
 import { toMissing, type Gap } from '../model/gap.js';
 import { compareText } from '../support/text.js';
 import type { Analysis, AnalysisFinding } from './finding.js';
@@ -16,7 +16,9 @@ export function conclude(findings: AnalysisFinding[], { facts, gaps, unseenNodes
   const having = (wanted: AnalysisFinding['status']): Set<string> =>
     new Set(findings.flatMap(({ status, nodes }) => (status === wanted ? nodes : [])));
   const [failed, warned] = [having('failed'), having('warning')];
-  const names = facts.nodes.map(({ name }) => name).sort(compareText);
+  const stateOf = (name: string): Analysis['nodes'][number]['state'] =>
+    failed.has(name) ? 'failed' : warned.has(name) ? 'warning' : unseenNodes.has(name) ? 'unseen' : 'clear';
+  const roleOf = indexRoles(facts);
   return {
     cluster: facts.cluster?.name,
     verdict: findings.some(({ status }) => status === 'failed')
@@ -26,10 +28,14 @@ export function conclude(findings: AnalysisFinding[], { facts, gaps, unseenNodes
         : 'unknown',
     findings,
     missing: toMissing([...gaps, ...stillBooting(facts)]),
-    nodes: names.map((name) => ({
-      name,
-      state: failed.has(name) ? 'failed' : warned.has(name) ? 'warning' : unseenNodes.has(name) ? 'unseen' : 'clear',
-    })),
+    nodes: facts.nodes
+      .map((node) => ({
+        name: node.name,
+        state: stateOf(node.name),
+        role: roleOf(node),
+        template: templateOfNode(node),
+      }))
+      .sort((a, b) => compareText(a.name, b.name)),
   };
 }
 

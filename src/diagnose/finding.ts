@@ -1,3 +1,4 @@
+import type { Change } from '../model/change.js';
 import type { Missing } from '../model/cluster.js';
 
 /** A line of a log, or a fact from an object. */
@@ -23,6 +24,14 @@ export interface Subject {
   name?: string | undefined;
 }
 
+/** Something that all of a finding's nodes have, and no healthy node of their role. */
+export interface SharedTrait {
+  trait: 'template' | 'image' | 'zone' | 'machine type' | 'kubelet' | 'runtime' | 'kernel';
+  value: string;
+  /** Set on a template that their group is moving to. */
+  isNew?: true;
+}
+
 export interface AnalysisFinding {
   /** docs/rules.md describes each. Later releases may add ids. */
   id: string;
@@ -40,6 +49,8 @@ export interface AnalysisFinding {
   causedByKey?: string | undefined;
   /** When its latest episode began, and when it was last seen, in milliseconds since 1970. */
   seen?: { first: number; last: number } | undefined;
+  /** Absent where chance could as well explain it. */
+  shared?: SharedTrait[] | undefined;
 }
 
 export interface Analysis {
@@ -55,5 +66,13 @@ export interface Analysis {
   /** What could not be seen. Unless this is empty, a lack of findings does not mean that all is well. */
   missing: Missing[];
   /** Each node under its worst finding. `unseen` has none, but its logs are missing. */
-  nodes: { name: string; state: 'failed' | 'warning' | 'unseen' | 'clear' }[];
+  nodes: {
+    name: string;
+    state: 'failed' | 'warning' | 'unseen' | 'clear';
+    role?: 'control-plane' | 'node' | 'bastion' | undefined;
+    /** The instance template that it was made from. */
+    template?: string | undefined;
+  }[];
+  /** In order of time. Absent only in JSON that an earlier release saved. */
+  changes?: Change[] | undefined;
 }

@@ -39,12 +39,13 @@ function unlessUnrecorded(error: unknown): DumpError {
 
 function membersOf(groups: GroupMembers[], zone: string): Member[] {
   const members = groups.flatMap(({ group, members: listed = [] }) =>
-    listed.map(({ instance = '', currentAction, instanceStatus, lastAttempt }): Member => {
+    listed.map(({ instance = '', currentAction, instanceStatus, lastAttempt, version }): Member => {
       const name = lastPart(instance);
       const errors = (lastAttempt?.errors?.errors ?? []).map(({ code, location, message }) =>
         [code, location, message].filter(Boolean).join(': '),
       );
-      const membership = { group, currentAction, instanceStatus, errors };
+      const template = version?.instanceTemplate && lastPart(version.instanceTemplate);
+      const membership = { group, currentAction, instanceStatus, errors, template };
       return { name, instanceName: name, zone, roles: [], running: false, membership };
     }),
   );

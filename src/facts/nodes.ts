@@ -1,6 +1,8 @@
 // What the facts say of a node's role and age.
 import { programOfFile } from '../logs/log-name.js';
 import { MINUTE_MS } from '../logs/time.js';
+import { metadataValue } from '../model/compute.js';
+import { lastPart } from '../model/links.js';
 import type { ClusterNode } from '../model/node.js';
 import { isControlPlane } from '../model/roles.js';
 import type { Facts } from './facts.js';
@@ -25,12 +27,26 @@ export function controlPlaneOf({ nodes, logs }: Facts): Set<string | undefined> 
   ]);
 }
 
+/** Gives a lookup of a node's one role. */
+export function indexRoles(facts: Facts): (node: ClusterNode) => 'control-plane' | 'node' | 'bastion' {
+  const controlPlane = controlPlaneOf(facts);
+  const bastions = new Set(facts.logs.filter(({ host }) => host?.startsWith('bastion')).map(({ node }) => node));
+  return ({ name, roles }) => {
+    const isBastion = roles.length > 0 ? roles.includes('bastion') : name.startsWith('bastion') || bastions.has(name);
+    return isBastion ? 'bastion' : controlPlane.has(name) ? 'control-plane' : 'node';
+  };
+}
+
 /** The running machines that should be registered. A bastion never is. */
-export function expectedNodes({ nodes, logs }: Facts): ClusterNode[] {
-  const bastions = new Set(logs.filter(({ host }) => host?.startsWith('bastion')).map(({ node }) => node));
-  const isBastion = ({ name, roles }: ClusterNode): boolean =>
-    roles.length > 0 ? roles.includes('bastion') : name.startsWith('bastion') || bastions.has(name);
-  return nodes.filter((node) => node.running && !isBastion(node));
+export function expectedNodes(facts: Facts): ClusterNode[] {
+  const roleOf = indexRoles(facts);
+  return facts.nodes.filter((node) => node.running && roleOf(node) !== 'bastion');
+}
+
+/** The name of the template that it was made from. A group's own record changes as soon as it starts to replace the machine. */
+export function templateOfNode({ instance, membership }: ClusterNode): string | undefined {
+  const link = metadataValue(instance?.metadata, 'instance-template');
+  return link ? lastPart(link) : membership?.template;
 }
 
 export function readyNodes({ nodes }: Facts): Set<string | undefined> {

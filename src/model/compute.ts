@@ -33,6 +33,7 @@ export const RESOURCES = {
     instance: text,
     currentAction: text,
     instanceStatus: text,
+    version: v.optional(v.object({ instanceTemplate: text })),
     lastAttempt: v.optional(
       v.object({ errors: v.optional(v.object({ errors: listOf({ code: text, location: text, message: text }) })) }),
     ),

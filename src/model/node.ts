@@ -43,6 +43,8 @@ export interface Membership {
   instanceStatus: string | undefined;
   /** The errors of the group's last attempt to create the member. */
   errors: string[];
+  /** The name of the template that it was made from. */
+  template?: string | undefined;
 }
 
 /** A node that one of the cluster's groups lists. */

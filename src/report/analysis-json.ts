@@ -1,5 +1,6 @@
 // An analysis as JSON, and back.
 import type { Analysis, AnalysisFinding } from '../diagnose/finding.js';
+import type { Change } from '../model/change.js';
 import { jsonChunks } from '../model/json-writer.js';
 import type { MachineStatus } from '../status/cluster-status.js';
 import { DumpError } from '../support/errors.js';
@@ -9,22 +10,27 @@ const VERSION = 1;
 export type Reportable = Analysis & { machines?: MachineStatus[] };
 
 /** What `-o json` printed, in this release or an earlier one. */
-export interface SavedAnalysis extends Partial<Omit<Reportable, 'findings' | 'missing'>>, Pick<Analysis, 'missing'> {
+export interface SavedAnalysis
+  extends Partial<Omit<Reportable, 'findings' | 'missing' | 'changes'>>, Pick<Analysis, 'missing'> {
   version: number;
   findings: (Omit<AnalysisFinding, 'seen'> & { seen?: { first: string; last: string } | undefined })[];
+  changes?: (Omit<Change, 'time'> & { time?: string | undefined })[] | undefined;
 }
 
-export function analysisAsJson({ cluster, verdict, findings, missing, nodes, machines }: Reportable): string {
+export function analysisAsJson({ cluster, verdict, findings, changes, missing, nodes, machines }: Reportable): string {
   const iso = (time: number): string => new Date(time).toISOString();
   const plain = findings.map(
-    ({ id, key, subject, status, nodes, reason, remedy, evidence, causedBy, causedByKey, seen }) => ({
+    ({ id, key, subject, status, nodes, reason, remedy, evidence, causedBy, causedByKey, seen, shared }) => ({
       ...{ id, key, subject, status, nodes, reason, remedy },
       evidence: evidence.map(({ file, line, text, unusual }) => ({ file, line, text, unusual })),
       ...{ causedBy, causedByKey },
       seen: seen && { first: iso(seen.first), last: iso(seen.last) },
+      shared,
     }),
   );
-  return [...jsonChunks({ version: VERSION, verdict, cluster, findings: plain, missing, nodes, machines }, 2)].join('');
+  const dated = changes?.map((change) => ({ ...change, time: change.time && iso(change.time) }));
+  const saved = { version: VERSION, verdict, cluster, findings: plain, changes: dated, missing, nodes, machines };
+  return [...jsonChunks(saved, 2)].join('');
 }
 
 export function fromSaved(saved: Reportable | SavedAnalysis): Reportable {
@@ -44,5 +50,9 @@ export function fromSaved(saved: Reportable | SavedAnalysis): Reportable {
     ...finding,
     seen: seen && { first: new Date(seen.first).getTime(), last: new Date(seen.last).getTime() },
   }));
-  return { ...saved, cluster: saved.cluster, nodes: saved.nodes ?? [], findings };
+  const changes = saved.changes?.map((change) => ({
+    ...change,
+    time: change.time ? new Date(change.time).getTime() : undefined,
+  }));
+  return { ...saved, cluster: saved.cluster, nodes: saved.nodes ?? [], findings, changes };
 }
