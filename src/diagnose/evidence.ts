@@ -1,5 +1,6 @@
 // Small parts of a verdict, for rules to build theirs from.
 import type { Quote } from '../logs/quote.js';
+import { hasErrorWords, parseLine } from '../logs/record.js';
 import { timeOfField } from '../logs/time.js';
 import { CLOUD_FILE } from '../model/manifest.js';
 import { distinct } from '../support/collections.js';
@@ -8,6 +9,17 @@ import type { Verdict } from './rule.js';
 
 export function fromLog({ file }: { file: string }, { line, text, match, context }: Quote): Evidence {
   return { file, line, text, match, context };
+}
+
+/** An error may go on in the next line, as where it quotes a command's output. That line is evidence too. */
+export function withContinuation(log: { file: string }, quote: Quote): Evidence[] {
+  const { line, text, context: { before = [], after: [next, ...after] = [] } = {} } = quote;
+  const [record, following] = [parseLine(text), parseLine(next ?? '')];
+  const goesOn = record.hasHeader && !following.hasHeader && following.program === record.program;
+  if (line === undefined || next === undefined || !goesOn || !hasErrorWords(following.message))
+    return [fromLog(log, quote)];
+  const context = { before: [...before.slice(1), text], after };
+  return [fromLog(log, quote), { file: log.file, line: line + 1, text: next, context }];
 }
 
 export function fromCloud(text: string): Evidence {

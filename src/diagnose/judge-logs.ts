@@ -8,7 +8,7 @@ import { parseLine } from '../logs/record.js';
 import { templateOf } from '../logs/template.js';
 import { distinct, groupBy } from '../support/collections.js';
 import { worstFirst } from './apply-rules.js';
-import { fromLog, seenOver } from './evidence.js';
+import { fromLog, seenOver, withContinuation } from './evidence.js';
 import type { Evidence } from './finding.js';
 import type { LogRule, Verdict } from './rule.js';
 import { weighTrace, type LogTrace, type Weighed } from './weigh-trace.js';
@@ -90,12 +90,13 @@ function episodeAround(trace: LogTrace, weighed: Weighed[]): Set<LogTrace> {
 
 /** One line of each template, since the same line again proves nothing more. */
 function quoteKinds(traces: LogTrace[]): Evidence[] {
-  const byKind = new Map<string, Evidence>();
+  const byKind = new Map<string, Evidence[]>();
   // Each object's message is about another object, however alike they read.
   const kindOf = ({ line, text }: Quote): string => (line === undefined ? text : templateOf(parseLine(text).message));
   for (const { log, variants } of traces) {
     for (const quote of variants.values())
-      if (byKind.size < MOST_QUOTES && !byKind.has(kindOf(quote))) byKind.set(kindOf(quote), fromLog(log, quote));
+      if (byKind.size < MOST_QUOTES && !byKind.has(kindOf(quote)))
+        byKind.set(kindOf(quote), withContinuation(log, quote));
   }
-  return [...byKind.values()];
+  return [...byKind.values()].flat();
 }

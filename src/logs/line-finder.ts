@@ -12,7 +12,8 @@ const TROUBLE_WORDS = [
   ...['"severity":"warn', '"severity":"error', '"severity":"fatal', '[warning]', '[error]', '[fatal]', '\terror\t'],
   ...['error: ', ' error ', 'panic: ', 'fatal: ', ' fatal ', 'FATA[00', 'ERRO[00', 'SIGSEGV: ', 'SIGABRT: '],
   ...['failed ', ' failed', 'failure', 'cannot ', 'could not', "couldn't", 'unable to', ' denied', ' refused'],
-  ...['not found', 'no such '],
+  ...['not found', 'no such ', 'invalid ', 'is invalid', 'forbidden', 'unauthorized', 'timed out', 'mismatch'],
+  ...['not match', 'not exist', 'not permitted', 'unsupported'],
 ];
 /** The journal's prefix, with a long host name, is shorter than this. */
 const LONGEST_PREFIX = 140;

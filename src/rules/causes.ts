@@ -13,6 +13,7 @@ const BAD_TLS = ['certificate-expired', 'untrusted-ca', 'clock-skew'];
 const SICK_MACHINE = ['disk-full', 'out-of-memory', 'hung-task', 'filesystem-error'];
 const DEAD_MACHINE = ['preempted', 'host-error', 'not-running', 'kernel-panic', 'boot-emergency-mode'];
 const NETWORK_PLUGIN = /cilium|calico|flannel|kindnet|kube-router|canal|weave|cni|aws-node/;
+const CANNOT_REGISTER = /register node|Failed to (?:list|watch)|node status|ensure (?:node )?lease/i;
 const FAILED_BOOT = [
   'unsupported-distro',
   'nodeup-hash-mismatch',
@@ -186,6 +187,15 @@ export const EXPLAINED_BY: Record<string, Link[] | undefined> = {
     ...controlPlane('pod-ips-exhausted'),
     ...DEAD_API_SERVER,
     ...exitOf(/controller-manager/, controlPlane),
+    // A kubelet that cannot reach the API server is given no network pod, and no range of addresses.
+    ...only({ program: /^kubelet$/ }, sameNode('access-denied', 'dns-failure', ...BAD_TLS)),
+    {
+      id: 'error-persists',
+      on: 'the same node',
+      program: /^kubelet$/,
+      when: (_, { evidence }) => evidence.some(({ text }) => CANNOT_REGISTER.test(text)),
+    },
+    ...only({ program: NETWORK_PLUGIN }, sameNode('error-persists')),
   ],
   'cloud-node-uninitialized': [
     ...controlPlane('gce-permission-denied', 'gce-quota-exceeded'),

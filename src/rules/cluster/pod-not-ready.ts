@@ -29,7 +29,7 @@ export const podNotReady: FactRule = {
         (pod) =>
           isTroubled(pod) && pod.phase !== undefined && pod.crashing.length === 0 && pod.unschedulable === undefined,
       )
-      .filter(({ since }) => !(now - (timeOfField(since) ?? NaN) < START_MS))
+      .filter(({ phase, since }) => phase === 'Failed' || !(now - (timeOfField(since) ?? NaN) < START_MS))
       .map((pod): Verdict => {
         const { namespace, name, node, file, phase = '', problems } = pod;
         const quote = (problem: string): Evidence => ({

@@ -1,4 +1,4 @@
-import { fromLog, seenOver } from '../../diagnose/evidence.js';
+import { seenOver, withContinuation } from '../../diagnose/evidence.js';
 import type { FactRule, Verdict } from '../../diagnose/rule.js';
 import type { Facts, ScannedLog } from '../../facts/facts.js';
 import { quietTimer, readyNodes } from '../../facts/nodes.js';
@@ -20,6 +20,10 @@ const MOST_QUOTES = 3;
 /** What healthy clusters log all day. */
 const HARMLESS =
   /(?:TLS handshake error|rejected connection).*(?:EOF|reset by peer|i\/o timeout)|has been compacted|too old resource version|the object has been modified|watch chan error|watch of \S+ ended|context canceled|operation was canceled|use of closed network|\bdeprecated\b|Nameserver limits|CIDRNotAvailable|has no ranges from which|has no allocated cidr|(?:ContainerStatus|DeleteContainer|RemoveContainer).*not ?found|Failed to get system container stats|No files matching import glob|\b(?:pod|object)=\\*"(?!kube-system\/)[\w-]+\//i;
+
+/** These log what others do to the machine, or fail without harm to the cluster. */
+const BYSTANDERS =
+  /^(?:sshd|sudo|su$|CRON|audit|fail2ban|google_guest|google_osconfig|GCEGuest|OSConfig|snapd|fwupd|multipathd|rsyslog|networkd-dispatcher)/i;
 
 type Logged = RepeatedError & { log: ScannedLog };
 
@@ -47,6 +51,8 @@ export const errorPersists: FactRule = {
       const weighed = (grounds: Weighed['grounds']): Weighed => ({ error, grounds, peers });
       if (peers.lacking > 0 && peers.having <= peers.lacking) return weighed('peers lack it');
       if (firstEverAt - (log.startsAt ?? NaN) >= CLEAN_START_MS) return weighed('it is new');
+      if (!isNeeded(program, log) && !hasOwnLog(program, log))
+        return ready.has(log.node) || peers.having > 0 ? [] : weighed('none');
       const isAlone = peers.lacking + peers.having === 0;
       if (isAlone && !isVouchedFor(log.node, program) && !ready.has(log.node))
         return weighed('nothing to compare with');
@@ -74,9 +80,7 @@ function persistingErrors(facts: Facts): Logged[] {
   return facts.logs
     .filter(({ file }) => !isPreviousRun(file))
     .flatMap((log) => log.errors.repeated.map((error) => ({ ...error, log })))
-    .filter(
-      ({ attempts, program, log }) => attempts >= LEAST_ATTEMPTS && (isNeeded(program, log) || hasOwnLog(program, log)),
-    )
+    .filter(({ attempts, program }) => attempts >= LEAST_ATTEMPTS && !BYSTANDERS.test(program))
     .filter((error) => lastsToTheEnd(error) && !HARMLESS.test(error.last.text));
 }
 
@@ -85,8 +89,10 @@ function mostTellingFirst(a: Weighed, b: Weighed): number {
   const isGuess = ({ grounds }: Weighed): number => Number(grounds === 'none');
   const isSymptom = ({ error }: Weighed): number => Number(CANNOT_CONNECT.test(error.last.text));
   const isMild = ({ error }: Weighed): number => ['fatal', 'error', 'warning', 'info'].indexOf(error.last.level);
+  const isOptional = ({ error }: Weighed): number => Number(!isNeeded(error.program, error.log));
   return (
     isGuess(a) - isGuess(b) ||
+    isOptional(a) - isOptional(b) ||
     isSymptom(a) - isSymptom(b) ||
     GROUNDS.indexOf(a.grounds) - GROUNDS.indexOf(b.grounds) ||
     deepestFirst(a.error.program, b.error.program) ||
@@ -111,7 +117,7 @@ function verdictOn(errors: NonEmpty<Weighed>): Verdict {
     subject: { kind: 'program', name: program },
     reason: `${program} repeats one error to the end of its log.${remark}`,
     programs: [program],
-    evidence: kinds.map(([each]) => fromLog(each.error.log, each.error.last)),
+    evidence: kinds.flatMap(([each]) => withContinuation(each.error.log, each.error.last)),
     seen: seenOver([first.time, last.time]),
     isGuess: grounds === 'none',
   };

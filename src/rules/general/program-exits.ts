@@ -6,8 +6,9 @@ import { quietTimer } from '../../facts/nodes.js';
 import { indexContainerLogs, programOfContainer } from '../../facts/pod-logs.js';
 import { durationOf, LONGEST_PAUSE_MS } from '../../logs/episode.js';
 import { tellsOfTrouble } from '../../logs/error-tally.js';
-import { programOfTag } from '../../logs/log-name.js';
-import { parseLine } from '../../logs/record.js';
+import { programOfFile, programOfTag, seriesOf } from '../../logs/log-name.js';
+import { parseLine, type LogRecord } from '../../logs/record.js';
+import { templateOf } from '../../logs/template.js';
 import { MINUTE_MS } from '../../logs/time.js';
 import { isSystemPod } from '../../model/pod.js';
 import { groupBy } from '../../support/collections.js';
@@ -34,7 +35,7 @@ export const programExits: FactRule = {
   about: /restarting failed container=([\w-]+)/,
   judge: (facts) => {
     // Each source knows less than the one before it.
-    const all = [...loggedExits(facts), ...crashingPods(facts), ...backOffs(facts)];
+    const all = [...loggedExits(facts), ...crashingPods(facts), ...sameLastWords(facts), ...backOffs(facts)];
     const byProgram = groupBy(all, ({ node = '', subject }) => `${node} ${subject?.name ?? ''}`);
     return [...byProgram.values()]
       .map((verdicts) => ({ ...verdicts[0], status: verdicts.find(hasFailed)?.status ?? verdicts[0].status }))
@@ -68,6 +69,26 @@ function crashingPods(facts: Facts): Verdict[] {
       return { node: pod.node, status: 'failed', evidence, seen, ...aboutProgram(programOfContainer(pod, container)) };
     }),
   );
+}
+
+/** A pod whose last two runs end in the same error died of it, whether or not its status is known. */
+function sameLastWords(facts: Facts): Verdict[] {
+  const isVouchedFor = vouchedFor(facts);
+  const byContainer = groupBy(
+    facts.logs.filter(({ pod }) => pod),
+    ({ file }) => seriesOf(file),
+  );
+  return [...byContainer.values()].flatMap((logs): Verdict | [] => {
+    const [{ node, file }] = logs;
+    const program = programOfFile(file);
+    const endings = logs.map(({ lastWords: [words] }) => parseLine(words?.text ?? ''));
+    // An error with a level of its own is one that the program logged, and may have lived through.
+    const isAnExit = (record: LogRecord): boolean =>
+      record.level === 'fatal' || (!record.hasHeader && tellsOfTrouble(record));
+    const isSame = new Set(endings.map(({ message }) => templateOf(message))).size === 1;
+    if (logs.length < 2 || !isSame || !endings.every(isAnExit) || isVouchedFor(node, program)) return [];
+    return { node, status: 'failed', evidence: lastWordsIn(logs).evidence, ...aboutProgram(program) };
+  });
 }
 
 /** Without the API server, only the kubelet tells of a pod that crashes. */
