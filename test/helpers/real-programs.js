@@ -16,7 +16,7 @@ import { listen, selfSigned } from './servers.js';
 
 const ADDRESSES_PER_SSHD = 16;
 
-function locate(program) {
+export function locate(program) {
   const path = [...process.env.PATH.split(':'), '/usr/sbin'].map((folder) => join(folder, program)).find(existsSync);
   assert.ok(path, `${program} is not installed. CONTRIBUTING.md lists what these tests need.`);
   return path;
@@ -32,7 +32,7 @@ export function daemon(t, program, args) {
   return { ready };
 }
 
-async function freePort() {
+export async function freePort() {
   const server = createServer().listen(0, '127.0.0.1');
   await once(server, 'listening');
   const { port } = server.address();
