@@ -4,6 +4,7 @@ import { programOfFile } from '../logs/log-name.js';
 import { parseRecord } from '../logs/record.js';
 import { distinct, groupBy } from '../support/collections.js';
 import { worstFirst } from './apply-rules.js';
+import type { Evidence } from './finding.js';
 import type { AnyRule, Judged } from './rule.js';
 
 /** Changes the specific verdicts to hold what the general ones knew, and gives all but those general ones. */
@@ -28,7 +29,25 @@ export function keepMostSpecific(verdicts: Judged[], rules: readonly AnyRule[]):
     if (specific && verdict.status !== 'recovered') absorb(specific, verdict);
     absorbed.add(verdict);
   }
-  return verdicts.filter((verdict) => !absorbed.has(verdict));
+  const kept = verdicts.filter((verdict) => !absorbed.has(verdict));
+  return withoutComplaintsOfTheDying(kept, general);
+}
+
+/** What a dying program keeps saying is more evidence of why it dies, and no second fault. */
+function withoutComplaintsOfTheDying(verdicts: Judged[], general: ReadonlySet<string>): Judged[] {
+  const placesOf = ({ node = '', programs = [] }: Judged): string[] => programs.map((program) => `${node} ${program}`);
+  const dying = new Map(
+    verdicts
+      .filter(({ isFatal, status }) => isFatal && status !== 'recovered')
+      .flatMap((verdict) => placesOf(verdict).map((place) => [place, verdict])),
+  );
+  return verdicts.filter((verdict) => {
+    const death = general.has(verdict.id) && !verdict.isFatal && dying.get(placesOf(verdict)[0] ?? '');
+    if (!death) return true;
+    const isNew = ({ text }: Evidence): boolean => !death.evidence.some((each) => each.text === text);
+    death.evidence = [...death.evidence, ...verdict.evidence.filter(isNew)];
+    return false;
+  });
 }
 
 /** A line that a program died of is no passing noise, however seldom it was printed. */

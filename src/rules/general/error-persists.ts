@@ -4,13 +4,13 @@ import type { Facts, ScannedLog } from '../../facts/facts.js';
 import { quietTimer, readyNodes } from '../../facts/nodes.js';
 import { durationOf, LONGEST_PAUSE_MS } from '../../logs/episode.js';
 import type { RepeatedError } from '../../logs/error-tally.js';
-import { isPreviousRun } from '../../logs/log-name.js';
 import { MINUTE_MS } from '../../logs/time.js';
 import { groupBy, type NonEmpty } from '../../support/collections.js';
 import { count } from '../../support/text.js';
 import { CANNOT_CONNECT } from '../symptoms.js';
+import { nodeupStuck } from './nodeup-stuck.js';
 import { comparePeers, type PeerComparison } from './peers.js';
-import { deepestFirst, hasOwnLog, isNeeded, vouchedFor } from './programs.js';
+import { deepestFirst, hasOwnLog, isNeeded, newestFiles, vouchedFor } from './programs.js';
 
 const LEAST_ATTEMPTS = 5;
 /** A log that went on for this long without an error shows that the error is new. */
@@ -77,11 +77,16 @@ function persistingErrors(facts: Facts): Logged[] {
       quietSince(error.log.node, error.last.time) > Math.min(LONGEST_PAUSE_MS, 3 * usualPauseMs + 2 * MINUTE_MS)
     );
   };
-  return facts.logs
-    .filter(({ file }) => !isPreviousRun(file))
+  return newestFiles(facts.logs)
     .flatMap((log) => log.errors.repeated.map((error) => ({ ...error, log })))
     .filter(({ attempts, program }) => attempts >= LEAST_ATTEMPTS && !BYSTANDERS.test(program))
-    .filter((error) => lastsToTheEnd(error) && !HARMLESS.test(error.last.text));
+    .filter((error) => lastsToTheEnd(error) && !belongsToAnotherRule(error) && !HARMLESS.test(error.last.text));
+}
+
+/** A line that ends a run is `program-exits`' to judge, and all that a stuck nodeup says is `nodeup-stuck`'s. */
+function belongsToAnotherRule({ program, last, log }: Logged): boolean {
+  const isStuck = log.traces.some(({ id, grade }) => id === nodeupStuck.id && grade !== 'ending');
+  return last.level === 'fatal' || (program === 'nodeup' && isStuck);
 }
 
 /** A program that cannot reach another says little of why, so any other error comes first. */

@@ -5,11 +5,10 @@ import type { Facts, ScannedLog } from '../../facts/facts.js';
 import { quietTimer } from '../../facts/nodes.js';
 import { LONGEST_PAUSE_MS } from '../../logs/episode.js';
 import type { Exits } from '../../logs/exits.js';
-import { compareAge, isPreviousRun, seriesOf } from '../../logs/log-name.js';
 import { hasErrorWords, parseLine } from '../../logs/record.js';
 import { DAY_MS, SECOND_MS } from '../../logs/time.js';
 import { groupBy, type NonEmpty } from '../../support/collections.js';
-import { hasOwnLog, isNeeded, vouchedFor } from './programs.js';
+import { hasOwnLog, isNeeded, newestFiles, vouchedFor } from './programs.js';
 
 const EXITS_OF_A_LOOP = 3;
 /** A banner shows that a program started again, but not that it had failed. */
@@ -60,13 +59,6 @@ export function loggedExits(facts: Facts): Verdict[] {
       cannotBeCause: !matters && (!isRepeated || !notice || everywhere.has(program)),
     };
   });
-}
-
-/** What a log's older files say is over. A previous run's log is read only if the pod's status calls for it. */
-function newestFiles(logs: ScannedLog[]): ScannedLog[] {
-  return [...groupBy(logs, ({ file }) => seriesOf(file)).values()]
-    .map((series) => series.reduce((a, b) => (compareAge(a.file, b.file) >= 0 ? a : b)))
-    .filter(({ file }) => !isPreviousRun(file));
 }
 
 function dyingBy(all: NonEmpty<LoggedExits>, quietSince: ReturnType<typeof quietTimer>): Dying | undefined {

@@ -2,7 +2,7 @@
 import type { Facts, ScannedLog } from '../../facts/facts.js';
 import { readyNodes } from '../../facts/nodes.js';
 import { programsOfPod } from '../../facts/pod-logs.js';
-import { isSharedLog, programOfFile } from '../../logs/log-name.js';
+import { compareAge, isPreviousRun, isSharedLog, programOfFile, seriesOf } from '../../logs/log-name.js';
 import { isSystemPod, isTroubled } from '../../model/pod.js';
 import { groupBy } from '../../support/collections.js';
 
@@ -25,6 +25,13 @@ export function isNeeded(program: string, { pod }: ScannedLog): boolean {
 /** Collectors save a log of its own only for a program that matters. */
 export function hasOwnLog(program: string, { file }: ScannedLog): boolean {
   return programOfFile(file) === program && !isSharedLog(program);
+}
+
+/** What a log's older files say is over. A previous run's log is read only if the pod's status calls for it. */
+export function newestFiles(logs: ScannedLog[]): ScannedLog[] {
+  return [...groupBy(logs, ({ file }) => seriesOf(file)).values()]
+    .map((series) => series.reduce((a, b) => (compareAge(a.file, b.file) >= 0 ? a : b)))
+    .filter(({ file }) => !isPreviousRun(file));
 }
 
 export function deepestFirst(a: string, b: string): number {
