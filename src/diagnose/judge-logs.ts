@@ -50,6 +50,7 @@ function verdictFor(node: string | undefined, weighed: Weighed[]): Verdict | und
     node,
     status,
     cannotBeCause,
+    isGuess: sorted.every(({ isGuess }) => isGuess),
     programs: distinct(alike.map(({ program }) => program)),
     evidence: ending ? [fromLog(trace.log, trace.last), ending] : quoteKinds(alike.filter((each) => episode.has(each))),
     seen: seenOver([...episode].flatMap(({ first, last }) => [first.time, last.time])),

@@ -54,8 +54,8 @@ function withoutComplaintsOfTheDying(verdicts: Judged[], general: ReadonlySet<st
 function absorb(specific: Judged, general: Judged): void {
   if (!general.isFatal) return;
   const [words] = general.evidence;
-  const isQuoted = specific.evidence.some(({ text }) => text === words?.text);
-  if (words && !isQuoted) specific.evidence = specific.evidence.toSpliced(1, 0, words);
+  const others = specific.evidence.filter(({ text }) => text !== words?.text);
+  if (words) specific.evidence = [specific.evidence.find(({ text }) => text === words.text) ?? words, ...others];
   if (worstFirst(general, specific) < 0) specific.status = general.status;
   specific.programs = distinct([...(specific.programs ?? []), ...(general.programs ?? [])]);
   specific.isFatal = true;

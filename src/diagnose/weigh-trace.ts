@@ -29,7 +29,7 @@ export interface TraceNode {
   quietSince: (time: number | undefined) => number;
 }
 
-export interface Weighed extends Pick<Verdict, 'status' | 'cannotBeCause'> {
+export interface Weighed extends Pick<Verdict, 'status' | 'cannotBeCause' | 'isGuess'> {
   trace: LogTrace;
   ending?: Evidence | undefined;
   /** Set for what every healthy machine prints for a moment. It is not reported. */
@@ -53,11 +53,16 @@ export function weighTrace(rule: LogRule, trace: LogTrace, node: TraceNode): Wei
     const isPast = quietMs > QUIET_MS.proof || isDisproved || isPreviousRun(trace.log.file);
     return { trace, status: isPast ? 'warning' : 'failed', cannotBeCause: quietMs > DAY_MS };
   }
-  if (!persists(rule, trace))
-    return { trace, ...(isDisproved || quietMs > LONGEST_PAUSE_MS ? NOISE : { status: 'warning' }) };
+  if (!persists(rule, trace)) return { trace, ...(isDisproved ? NOISE : weighPassing(trace, quietMs)) };
   if (quietMs > QUIET_MS.suspect) return { trace, ...(isOfTheBoot(trace) ? NOISE : { status: 'recovered' }) };
   const hasStopped = quietMs > LONGEST_PAUSE_MS;
   return { trace, status: isDisproved || hasStopped ? 'warning' : 'failed' };
+}
+
+/** A program that is stuck says so again. One that has been silent for much longer than it spoke has moved on. */
+function weighPassing(trace: LogTrace, quietMs: number): Weight {
+  if (quietMs > LONGEST_PAUSE_MS) return NOISE;
+  return { status: 'warning', isGuess: quietMs > MINUTE_MS + 2 * durationOf(trace) };
 }
 
 function weighEnded(rule: LogRule, trace: LogTrace): Weight {

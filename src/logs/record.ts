@@ -7,7 +7,8 @@ import { parseTime, SECOND_MS } from './time.js';
 /** How Go's runtime and cobra end a program. */
 const EXIT_WITHOUT_A_LEVEL = /^(?:panic|fatal error|Error): |^SIG[A-Z]+: /;
 /** Kubernetes' components log these as plain errors, and then exit. */
-const EXIT_AS_AN_ERROR = /^"?(?:command failed|Failed to run kubelet|[Ll]eaderelection lost)\b/;
+const EXIT_AS_AN_ERROR =
+  /^"?(?:command failed|Failed to run kubelet|Error starting controllers|Failed to start (?:ContainerManager|cAdvisor)|[Ll]eaderelection lost)\b/;
 const ERROR_WORDS =
   /\b(?:error|fail(?:ed|ure)|fatal|cannot|can't|could not|couldn't|unable|denied|refused|not found|no such|invalid|forbidden|unauthorized|timed out|mismatch|(?:did|does) not (?:match|exist)|not permitted|unsupported)\b/i;
 

@@ -139,6 +139,7 @@ export const EXPLAINED_BY: Record<string, Link[] | undefined> = {
     ...only({ saying: /input\/output error|read-only file/i }, sameNode('filesystem-error')),
     ...LOST_ITS_SERVER,
   ],
+  'access-denied': only({ saying: /Unauthorized|credentials/ }, controlPlane(...BAD_TLS)),
   'error-persists': LOST_ITS_SERVER,
   'nodeup-stuck': [
     ...only({ saying: /no space/ }, sameNode('disk-full')),

@@ -27,7 +27,7 @@ export const accessDenied: LogRule = {
     { holds: ['invalid bearer token'], and: [/signature|cryptographic primitive|unknown key|audiences/] },
   ],
   ending: [{ holds: ['Successfully registered node', 'successfully acquired lease'] }],
-  persistence: { lines: 5, minutes: 2 },
+  persistence: { lines: 5, minutes: 1 },
   canMatchWorkloads: true,
   examples: {
     suspect: [

@@ -30,7 +30,10 @@ export const apiserverEtcdUnreachable: LogRule = {
       and: [/dial tcp \S{1,80}:(?:2379|400[1-4])\b/],
       unless: /cancell?ed|etcd[\w-]*\.internal\.|grpclog\/| [IW] \| |unable to reach member|probe/i,
     },
-    { holds: ['[-]etcd failed', '[-]etcd-readiness failed', 'etcd check failed', 'error getting data from etcd'] },
+    {
+      holds: ['[-]etcd failed', '[-]etcd-readiness failed', 'etcd check failed', 'error getting data from etcd'],
+      unless: /not yet established/,
+    },
     { holds: ['etcd cluster is unavailable or misconfigured', 'All the given peers are not reachable'] },
     // All that some versions say as they give up on etcd.
     { holds: [': context deadline exceeded'], and: [/(?:^|\]: |stderr F |"log":")(?:Error|panic): context deadline/] },

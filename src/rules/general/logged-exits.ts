@@ -6,6 +6,7 @@ import { quietTimer } from '../../facts/nodes.js';
 import { LONGEST_PAUSE_MS } from '../../logs/episode.js';
 import type { Exits } from '../../logs/exits.js';
 import { hasErrorWords, parseLine } from '../../logs/record.js';
+import { templateOf } from '../../logs/template.js';
 import { DAY_MS, SECOND_MS } from '../../logs/time.js';
 import { groupBy, type NonEmpty } from '../../support/collections.js';
 import { hasOwnLog, isNeeded, newestFiles, vouchedFor } from './programs.js';
@@ -30,7 +31,7 @@ interface Dying {
 
 export function loggedExits(facts: Facts): Verdict[] {
   const [quietSince, isVouchedFor] = [quietTimer(facts), vouchedFor(facts)];
-  const exits = newestFiles(facts.logs).flatMap((log) => log.exits.map((each) => ({ ...each, log })));
+  const exits = newestFiles(facts.logs).flatMap((log) => log.exits.map((each) => withFinalExit({ ...each, log })));
   const byProgram = groupBy(exits, ({ log, program }) => `${log.node ?? log.pod ?? ''} ${program}`);
   const dying = [...byProgram.values()].flatMap((all) => dyingBy(all, quietSince) ?? []);
   const everywhere = onEveryNode(dying, facts);
@@ -59,6 +60,16 @@ export function loggedExits(facts: Facts): Verdict[] {
       cannotBeCause: !matters && (!isRepeated || !notice || everywhere.has(program)),
     };
   });
+}
+
+/** No banner follows the last run. If it ends in the words that the run before it died of, it has died too. */
+function withFinalExit(exits: LoggedExits): LoggedExits {
+  const { log, toldBy, words, count } = exits;
+  const [[before], [final]] = [words, log.lastWords];
+  if (toldBy !== 'banner' || !before || !final || final.level === 'info' || final.line === before.line) return exits;
+  const isAtTheEnd = !((log.endsAt ?? NaN) - (final.time ?? NaN) > SECOND_MS);
+  const isSame = templateOf(parseLine(before.text).message) === templateOf(parseLine(final.text).message);
+  return isAtTheEnd && isSame ? { ...exits, count: count + 1, last: final, words: log.lastWords } : exits;
 }
 
 function dyingBy(all: NonEmpty<LoggedExits>, quietSince: ReturnType<typeof quietTimer>): Dying | undefined {
