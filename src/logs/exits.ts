@@ -23,8 +23,8 @@ export interface Exits {
   last: Quote;
   /** Between two exits. */
   longestGapMs: number;
-  /** What marks the last exit: the program's own line, systemd's notice, or only the next run's banner. */
-  toldBy: 'fatal' | 'exited' | 'banner';
+  /** What marks the last exit: the program's own line, its usage text, systemd's notice, or only the next run's banner. */
+  toldBy: 'fatal' | 'usage' | 'exited' | 'banner';
   /** systemd's notice of it, if there is one. */
   notice?: Quote | undefined;
   /** Why it exited, the most telling line first. */
@@ -71,7 +71,7 @@ export class ExitTracker {
     const { exits } = run;
     const isDead = exits?.since === 'nothing';
 
-    if (kind === 'fatal' || kind === 'exited') {
+    if (kind === 'fatal' || kind === 'usage' || kind === 'exited') {
       if (!isDead || !isSameExit(exits, kind, line.quote)) this.#endRun(run, program, kind, line);
       if (kind === 'exited' && run.exits) run.exits.notice = line.quote;
       return;
@@ -148,8 +148,9 @@ export class ExitTracker {
 }
 
 /** One death can print several fatal lines, and then systemd's notice. The same line again is another death. */
-function isSameExit({ last, notice }: Exits, kind: 'fatal' | 'exited', quote: Quote): boolean {
-  if (notice) return false;
+function isSameExit({ last, notice, toldBy }: Exits, kind: Exits['toldBy'], quote: Quote): boolean {
+  // Some programs give their reason only after their usage.
+  if (notice || (toldBy === 'usage' && kind === 'fatal')) return false;
   const gapMs = pauseBetween(last, quote);
   return kind === 'exited' ? !(gapMs > NOTICE_MS) : !(gapMs > LAST_GASP_MS) && quote.text !== last.text;
 }

@@ -11,6 +11,7 @@ const TROUBLE_WORDS = [
   ...['"level":"warn', '"level":"error', '"level":"fatal', '"level":"panic', '"level":"dpanic', '"err":"'],
   ...['"severity":"warn', '"severity":"error', '"severity":"fatal', '[warning]', '[error]', '[fatal]', '\terror\t'],
   ...['error: ', ' error ', 'panic: ', 'fatal: ', ' fatal ', 'FATA[00', 'ERRO[00', 'SIGSEGV: ', 'SIGABRT: '],
+  ...['plugin/', 'Listen: '],
   ...['failed ', ' failed', 'failure', 'cannot ', 'could not', "couldn't", 'unable to', ' denied', ' refused'],
   ...['not found', 'no such ', 'invalid ', 'is invalid', 'forbidden', 'unauthorized', 'timed out', 'mismatch'],
   ...['not match', 'not exist', 'not permitted', 'unsupported'],

@@ -4,11 +4,12 @@ import { programOfTag } from './log-name.js';
 import { readPrefix } from './prefix.js';
 import { parseTime, SECOND_MS } from './time.js';
 
-/** How Go's runtime and cobra end a program. */
-const EXIT_WITHOUT_A_LEVEL = /^(?:panic|fatal error|Error): |^SIG[A-Z]+: /;
-/** Kubernetes' components log these as plain errors, and then exit. */
+/** How Go's runtime, cobra and CoreDNS end a program. */
+const EXIT_WITHOUT_A_LEVEL =
+  /^(?:panic|fatal error|Error): |^SIG[A-Z]+: |^plugin\/\w+: |^Listen: |^\S+:\d+ - Error during parsing/;
+/** Kubernetes' components and etcd log these as plain errors or warnings, and then exit. */
 const EXIT_AS_AN_ERROR =
-  /^"?(?:command failed|Failed to run kubelet|Error starting controllers|Failed to start (?:ContainerManager|cAdvisor)|[Ll]eaderelection lost)\b/;
+  /^(?:"|etcdmain: )?(?:command failed|failed to verify flags|error verifying flags|Failed to run kubelet|Error starting controllers|Failed to start (?:ContainerManager|cAdvisor)|[Ll]eaderelection lost)\b/;
 const ERROR_WORDS =
   /\b(?:error|fail(?:ed|ure)|fatal|cannot|can't|could not|couldn't|unable|denied|refused|not found|no such|invalid|forbidden|unauthorized|timed out|mismatch|(?:did|does) not (?:match|exist)|not permitted|unsupported)\b/i;
 
@@ -69,7 +70,7 @@ export function hasErrorWords(message: string): boolean {
 }
 
 function levelOf(stated: Level | undefined, message: string): Level {
-  if (stated) return stated === 'error' && EXIT_AS_AN_ERROR.test(message) ? 'fatal' : stated;
+  if (stated) return stated !== 'info' && EXIT_AS_AN_ERROR.test(message) ? 'fatal' : stated;
   if (EXIT_WITHOUT_A_LEVEL.test(message)) return 'fatal';
   return hasErrorWords(message) ? 'error' : 'info';
 }

@@ -19,6 +19,8 @@ const UNIT_EXITED =
 const UNIT_STARTED =
   /^(?:(?:Started|Finished) (\S+)\.service\b|(\S+)\.service: (?:Succeeded|Deactivated successfully))/;
 const UNIT_SLOW_TO_STOP = /^(\S+)\.service:? (?:State 'stop-sigterm'|stop-sigterm) timed out/;
+/** A program prints this when it refuses its arguments. */
+const USAGE = /^Usage(?: of \S+)?:\s*$/;
 const BOOT = /^Linux version \d/;
 
 /** A line that holds none of these is no mark, unless its level is fatal. */
@@ -26,12 +28,12 @@ export const RUN_MARKS = [
   ...BANNERS,
   ...SIGNS_OF_SERVING,
   ...[' process exited, code=', '.service - ', '.service: Succeeded', '.service: Deactivated', 'Linux version '],
-  'stop-sigterm',
+  ...['stop-sigterm', 'Usage:', 'Usage of '],
 ];
 
 export type RunMark =
   | { kind: 'boot' }
-  | { kind: 'fatal' | 'exited' | 'stopping' | 'started' | 'serving'; program: string }
+  | { kind: 'fatal' | 'usage' | 'exited' | 'stopping' | 'started' | 'serving'; program: string }
   | { kind: 'banner'; program: string; banner: string };
 
 /** `ownBanner` is what `bannerIn` gave for this log. */
@@ -48,6 +50,7 @@ export function runMarkOf(record: LogRecord, ownBanner: string | undefined): Run
     if (started ?? succeeded) return { kind: 'started', program: programOfTag(started ?? succeeded ?? '') };
   }
   if (level === 'fatal' || (/^kube/.test(program) && body.startsWith('error: '))) return { kind: 'fatal', program };
+  if (USAGE.test(body)) return { kind: 'usage', program };
   if (SIGNS_OF_SERVING.some((sign) => body.includes(sign))) return { kind: 'serving', program };
   const banner = [...BANNERS, ownBanner].find((each) => each && body.includes(each));
   return banner ? { kind: 'banner', program, banner } : undefined;

@@ -14,6 +14,7 @@ const SICK_MACHINE = ['disk-full', 'out-of-memory', 'hung-task', 'filesystem-err
 const DEAD_MACHINE = ['preempted', 'host-error', 'not-running', 'kernel-panic', 'boot-emergency-mode'];
 const NETWORK_PLUGIN = /cilium|calico|flannel|kindnet|kube-router|canal|weave|cni|aws-node/;
 const CANNOT_REGISTER = /register node|Failed to (?:list|watch)|node status|ensure (?:node )?lease/i;
+const API_CLIENT = /^(?!etcd|kube-apiserver$|containerd|docker|crio)/;
 const FAILED_BOOT = [
   'unsupported-distro',
   'nodeup-hash-mismatch',
@@ -66,7 +67,8 @@ const UNKNOWN_FAULT_OF_CONTROL_PLANE = only(
 /** Most programs give up when they cannot reach the API server. It gives up when it cannot reach etcd. */
 const LOST_ITS_SERVER = only({ saying: CANNOT_CONNECT }, [
   ...only({ of: /^kube-apiserver$/ }, [...sameNode('apiserver-etcd-unreachable'), ...DEAD_ETCD]),
-  ...only({ of: /^(?!etcd|kube-apiserver$|containerd|docker|crio)/, onlyIfFailed: true }, DEAD_API_SERVER),
+  ...only({ of: API_CLIENT }, controlPlane('apiserver-etcd-unreachable')),
+  ...only({ of: API_CLIENT, onlyIfFailed: true }, DEAD_API_SERVER),
   ...only({ of: /^kubelet$/ }, [
     ...sameNode('container-runtime-down'),
     ...exitOf(/^(?:containerd|docker|crio)$/, sameNode),

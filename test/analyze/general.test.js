@@ -51,6 +51,16 @@ describe('a program that exits', () => {
       /has no name/,
       FAILS,
     ],
+    'is known by its usage alone': [
+      { 'z/etcd.log': `the interval is no number\n${USAGE}`.repeat(2) },
+      /no number/,
+      FAILS,
+    ],
+    'is quoted by a reason that follows its usage': [
+      { 'z/etcd.log': `${USAGE}Error: no name\n`.repeat(2) },
+      /no name/,
+      FAILS,
+    ],
     'is quoted by its panic, not by its stack': [
       {
         'z/kube-scheduler.log': runs(

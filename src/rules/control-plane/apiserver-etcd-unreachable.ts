@@ -15,6 +15,13 @@ export const apiserverEtcdUnreachable: LogRule = {
     { holds: ['err="context deadline exceeded"'], and: [/"command failed" err="context/] },
   ],
   suspect: [
+    // Whatever else the API server reaches by gRPC is behind a Unix socket.
+    {
+      holds: ['createTransport failed'],
+      and: [/connect to \{(?:Addr: \W*)?[\d.]+:\d/],
+      from: /^kube-apiserver$/,
+      unless: NOT_THE_API_SERVER_OR_HARMLESS,
+    },
     {
       holds: ['createTransport failed', 'resetTransport failed', 'Error while dialing'],
       and: [/(?<!0\.0\.0\.0):(?:2379|400[1-4])\b/],
