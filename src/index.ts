@@ -38,5 +38,6 @@ export type { Change } from './model/change.js';
 export { formatAnalysis, type AnalysisFormat } from './report/analysis.js';
 export type { SavedAnalysis } from './report/analysis-json.js';
 export { clusterStatus, type ClusterStatus, type MachineStatus } from './status/cluster-status.js';
-export type { BundleOptions, BundleResult } from './bundle/bundle-folder.js';
+export type { BundleResult } from './bundle/bundle-folder.js';
+export type { BundleOptions } from './bundle/options.js';
 export { bundleFolder } from './commands/bundle-folder.js';

@@ -1,6 +1,5 @@
-import { mkdtemp, readdir, realpath, rename, rm } from 'node:fs/promises';
+import { mkdtemp, readdir, rename, rm } from 'node:fs/promises';
 import { basename, dirname, join, relative } from 'node:path';
-import { analyzeFolder } from '../analyze/analyze-folder.js';
 import type { Analysis } from '../diagnose/finding.js';
 import { packFolder } from '../folder/archive.js';
 import { readManifest } from '../folder/read-manifest.js';
@@ -15,20 +14,17 @@ import {
   type Redaction,
   type Written,
 } from '../model/manifest.js';
-import { withScope } from '../support/deadline.js';
-import { DumpError, expectedFailure } from '../support/errors.js';
-import { checkReplaceable, replaceFile, unwritable } from '../support/files.js';
-import { copyFiles, listFiles } from './copy-folder.js';
-import { findAliases } from './find-aliases.js';
-
-export interface BundleOptions {
-  /** The archive to write, a `.tar.gz`. It may not be inside the folder. */
-  out: string;
-  /** Also replace the project, the cluster, the machines, and public and e-mail addresses with aliases. @default false */
-  anonymize?: boolean | undefined;
-  /** Cancels the work, and leaves no archive. The call then rejects with the signal's reason. */
-  signal?: AbortSignal | undefined;
-}
+import type { Aliases } from '../redact/aliases.js';
+import { inBackground, withScope } from '../support/deadline.js';
+import { expectedFailure } from '../support/errors.js';
+import { replaceFile, unwritable } from '../support/files.js';
+import { chooseAliases } from './choose-aliases.js';
+import { compareFindings } from './compare-findings.js';
+import { copyFiles, type Copied, type CopyJob } from './copy-folder.js';
+import { findNames, type FoundNames } from './find-names.js';
+import { findSecrets } from './find-secrets.js';
+import { listFiles, type FileListing } from './list-files.js';
+import { checkDestination, checkOptions, type BundleOptions } from './options.js';
 
 export interface BundleResult {
   /** How many files the archive holds. */
@@ -38,48 +34,41 @@ export interface BundleResult {
   leftOut: LeftOut[];
   /** With `anonymize`, the file beside the archive that says what each alias stands for. */
   aliasesFile: string | undefined;
+  /** What to know before sharing it: a name that could not be found, or findings that differ from the folder's. */
+  warnings?: string[];
 }
 
-/** Saves an analysis into a folder. Reports are a layer above this one. */
-export type SaveAnalysis = (analysis: Analysis, writer: FolderWriter) => Written[];
+/** The analysis and its reports are not below this layer, so the caller provides them. */
+export interface Analyzer {
+  analyze: (dir: string, options: { signal: AbortSignal }) => Promise<Analysis>;
+  save: (analysis: Analysis, writer: FolderWriter) => Written[];
+}
 
-export function makeBundle(
-  dir: string,
-  { out, anonymize, signal: given }: BundleOptions,
-  saveAnalysis: SaveAnalysis,
-): Promise<BundleResult> {
-  return withScope({ signal: given }, async (signal) => {
+export function makeBundle(dir: string, options: BundleOptions, analyzer: Analyzer): Promise<BundleResult> {
+  return withScope({ signal: options.signal }, async (signal) => {
+    const { out, alias: extraNames = [] } = options;
+    checkOptions(options);
     // A damaged manifest is copied as any other text is.
-    const folder = await openWithManifest(
-      dir,
-      await readManifest(dir).catch((error: unknown) => void expectedFailure(error)),
-    );
+    const manifest = await readManifest(dir).catch((error: unknown) => void expectedFailure(error));
+    const folder = await openWithManifest(dir, manifest);
     await checkDestination(dir, out);
-    const { paths, leftOut: skipped } = await listFiles(folder);
-    const aliases = anonymize ? await findAliases(folder, [...paths, MANIFEST_FILE], signal) : undefined;
-    const alias = aliases?.apply ?? ((path: string) => path);
+    const original = inBackground(analyzer.analyze(dir, { signal }));
+    const listing = await listFiles(folder);
+    const known = await findSecrets(folder, listing.paths, signal);
+    const names =
+      options.anonymize || extraNames.length > 0 ? await findNames(folder, listing.paths, signal) : undefined;
+    const aliases = names && chooseAliases(names, extraNames);
 
-    // An entry of a tar starts with its size, so the copy is made first. It is beside the archive, as /tmp may be memory.
+    // A tar's entry starts with its size, so the copy is made first. It is beside the archive, as /tmp may be memory.
     const workplace = await mkdtemp(join(dirname(out), `.${basename(out)}-`));
-    const writer = await FolderWriter.open(join(workplace, 'copy'), { redacts: true, rewrite: aliases?.apply });
-    const orThrow = (...records: Written[]): void => {
-      for (const { error } of records) if (error) throw unwritable(out, error);
-    };
+    let writer: FolderWriter | undefined;
     try {
-      const copied = await copyFiles(paths, { folder, writer, rename: alias, signal });
-      const leftOut = [
-        ...skipped,
-        ...[...copied].flatMap(([file, { leftOut: reason }]) => (reason ? { file, reason } : [])),
-      ];
-      if (folder.manifest) orThrow(writer.replace(MANIFEST_FILE, asJson(withNewSizes(folder.manifest, copied))));
-      const redactions = writer.redactions();
-      orThrow(
-        writer.replace(
-          BUNDLE_FILE,
-          asJson({ format: 'kops-gce-dump/bundle', version: 1, anonymized: Boolean(aliases), redactions, leftOut }),
-        ),
-      );
-      orThrow(...saveAnalysis(await analyzeFolder(writer.dir, { signal }), writer));
+      writer = await FolderWriter.open(join(workplace, 'copy'), { redacts: true, known, rewrite: aliases?.apply });
+      const summary = await writeCopy(listing, out, { folder, writer, signal });
+      const before = await original;
+      const analysis = await analyzer.analyze(writer.dir, { signal });
+      checkWritten(out, ...analyzer.save(analysis, writer));
+      const changes = compareFindings(before, analysis, aliases?.applyToText ?? ((name) => name));
       writer.close();
 
       const packed = await filesIn(writer.dir);
@@ -87,28 +76,46 @@ export function makeBundle(
         signal.throwIfAborted();
         throw unwritable(out, error);
       });
-      const aliasesFile = aliases && `${out.replace(/\.(tar\.gz|tgz)$/, '')}.aliases.json`;
-      if (aliasesFile) await saveAliases(aliasesFile, aliases.mapping);
+      const aliasesFile = aliases && (await saveAliases(aliases, out));
       await rename(join(workplace, 'archive'), out);
-      return { files: packed.length, redactions, leftOut: writer.redact(leftOut), aliasesFile };
+      return { files: packed.length, ...summary, aliasesFile, warnings: [...unknownNames(names), ...changes] };
     } finally {
-      writer.close();
+      writer?.close();
       await rm(workplace, { recursive: true, force: true });
     }
   });
 }
 
-async function checkDestination(dir: string, out: string): Promise<void> {
-  if (!out)
-    throw new DumpError('USAGE', 'No archive was named.', { hint: 'Give one with --out, such as --out logs.tar.gz.' });
-  await checkReplaceable(out);
-  if (/^\.\.(\/|$)/.test(relative(await realpath(dir), await realpath(dirname(out))))) return;
-  throw new DumpError('USAGE', `${out} would be inside ${dir}, which is never changed.`, {
-    hint: 'Give --out a path outside it.',
-  });
+/** Copies the files, and writes the manifest and `bundle.json`. */
+async function writeCopy(
+  listing: FileListing,
+  out: string,
+  job: CopyJob,
+): Promise<Pick<BundleResult, 'redactions' | 'leftOut'>> {
+  const { folder, writer } = job;
+  const copied = await copyFiles(listing.paths, job);
+  if (folder.manifest) checkWritten(out, writer.replace(MANIFEST_FILE, asJson(withNewSizes(folder.manifest, copied))));
+  const redactions = [
+    ...writer.redactions(),
+    ...[...copied.values()].flatMap(({ target: file, secretValues: count }) =>
+      count ? { file, kind: 'kubernetes-secret', count } : [],
+    ),
+  ];
+  const leftOut = [
+    ...listing.leftOut,
+    ...[...copied].flatMap(([file, { leftOut: reason }]) => (reason ? { file, reason } : [])),
+  ];
+  const anonymized = Boolean(writer.pipeline.rewrite);
+  const data = { format: 'kops-gce-dump/bundle', version: 1, anonymized, redactions, leftOut };
+  checkWritten(out, writer.replace(BUNDLE_FILE, asJson(data)));
+  return { redactions, leftOut: writer.redact(leftOut) };
 }
 
-function withNewSizes(manifest: Manifest, copied: Map<string, Written>): Manifest {
+function checkWritten(out: string, ...records: Written[]): void {
+  for (const { error } of records) if (error) throw unwritable(out, error);
+}
+
+function withNewSizes(manifest: Manifest, copied: Map<string, Copied>): Manifest {
   const nodes = manifest.nodes.map((node) => ({
     ...node,
     files: node.files.map((file) => {
@@ -119,6 +126,14 @@ function withNewSizes(manifest: Manifest, copied: Map<string, Written>): Manifes
   return { ...manifest, nodes, redacted: true };
 }
 
+function unknownNames(names: FoundNames | undefined): string[] {
+  return (['cluster', 'project'] as const)
+    .filter((kind) => names?.[kind].size === 0)
+    .map(
+      (kind) => `Could not find the ${kind}'s name in the folder. It has an alias only if you give it with --alias.`,
+    );
+}
+
 async function filesIn(dir: string): Promise<string[]> {
   const entries = await readdir(dir, { recursive: true, withFileTypes: true });
   return entries
@@ -127,7 +142,9 @@ async function filesIn(dir: string): Promise<string[]> {
     .sort();
 }
 
-function saveAliases(path: string, mapping: Map<string, string>): Promise<void> {
+async function saveAliases({ mapping }: Aliases, out: string): Promise<string> {
+  const path = `${out.replace(/\.(tar\.gz|tgz)$/, '')}.aliases.json`;
   const aliases = [...mapping].map(([real, alias]) => ({ alias, real }));
-  return replaceFile(path, jsonChunks({ format: 'kops-gce-dump/aliases', version: 1, aliases }, 2), 0o600);
+  await replaceFile(path, jsonChunks({ format: 'kops-gce-dump/aliases', version: 1, aliases }, 2), 0o600);
+  return path;
 }

@@ -1,116 +1,113 @@
-// Copies a folder through a writer, which redacts it.
-import { readdir } from 'node:fs/promises';
-import { join } from 'node:path';
+// Copies a folder's files through a writer, which redacts them.
+import { basename } from 'node:path';
 import { ListFile } from '../folder/list-file.js';
 import { kindOfNodeFile } from '../folder/names.js';
 import { readStoredBytes } from '../folder/read-file.js';
 import type { ListFileEntry, LogFolder } from '../folder/reader.js';
 import type { FolderWriter } from '../folder/writer.js';
-import { ANALYSIS_FILES, BUNDLE_FILE, MANIFEST_FILE, type LeftOut, type Written } from '../model/manifest.js';
+import type { Written } from '../model/manifest.js';
+import type { KubeObject } from '../model/registered-node.js';
 import { Uninspectable } from '../redact/bytes.js';
 import { scrubObject } from '../redact/objects.js';
 import { digText } from '../support/collections.js';
-import { DumpError, expectedFailure, messageOf } from '../support/errors.js';
+import { DumpError, expectedFailure } from '../support/errors.js';
 import { unwritable } from '../support/files.js';
-import { compareText } from '../support/text.js';
+import { nameAllocator } from '../support/text.js';
+import { formatDocuments, objectsWithin, readDocuments, savedListAt } from './object-files.js';
 
-const MOST_LEVELS = 32;
 const OBJECTS_PER_WRITE = 8;
 
-export interface Copy {
+export interface CopyJob {
   folder: LogFolder;
   writer: FolderWriter;
-  /** A path as the copy has it. */
-  rename: (path: string) => string;
   signal: AbortSignal;
 }
 
-/** Every plain file, and why each other entry is left out. The bundle makes its own manifest and analysis. */
-export async function listFiles(
-  folder: Pick<LogFolder, 'dir' | 'manifest'>,
-  below = '',
-): Promise<{ paths: string[]; leftOut: LeftOut[] }> {
-  const remade = [BUNDLE_FILE, ...Object.values(ANALYSIS_FILES), ...(folder.manifest ? [MANIFEST_FILE] : [])];
-  const found = { paths: [] as string[], leftOut: [] as LeftOut[] };
-  const entries = await readdir(join(folder.dir, below), { withFileTypes: true }).catch((error: unknown) => {
-    found.leftOut.push({ file: below, reason: `it cannot be listed (${digText(error, 'code') ?? messageOf(error)})` });
-    return [];
-  });
-  for (const entry of entries.sort((a, b) => compareText(a.name, b.name))) {
-    const file = join(below, entry.name);
-    if (remade.includes(file)) continue;
-    if (entry.name.startsWith('.')) found.leftOut.push({ file, reason: 'it is hidden' });
-    else if (entry.isFile()) found.paths.push(file);
-    else if (!entry.isDirectory()) found.leftOut.push({ file, reason: 'it is a link or a device' });
-    else if (file.split('/').length >= MOST_LEVELS)
-      found.leftOut.push({ file, reason: `it is ${MOST_LEVELS} folders deep` });
-    else {
-      const inner = await listFiles(folder, file);
-      for (const path of inner.paths) found.paths.push(path);
-      for (const each of inner.leftOut) found.leftOut.push(each);
-    }
-  }
-  return found;
+export interface Copied extends Written {
+  /** Its path in the copy. */
+  target: string;
+  /** How many values of Secrets were masked before the writer saw them. */
+  secretValues?: number;
 }
 
-/** Gives the writer's record of each file. One that cannot be read is left out, and one that cannot be written is thrown. */
-export async function copyFiles(paths: string[], copy: Copy): Promise<Map<string, Written>> {
-  const lists = new Map(copy.folder.lists.map((list) => [list.path, list]));
-  const records = new Map<string, Written>();
+interface FileJob extends CopyJob {
+  path: string;
+  target: string;
+}
+
+/** Gives a record for each path. A file that cannot be read is left out, and one that cannot be written is an error. */
+export async function copyFiles(paths: string[], job: CopyJob): Promise<Map<string, Copied>> {
+  const records = new Map<string, Copied>();
+  // Two paths can become one, if they differ only in a secret or in the spelling of a name.
+  const allocate = nameAllocator();
   for (const path of paths) {
-    const list = lists.get(path);
-    const written = (list && (await copyList(list, copy))) ?? (await copyText(path, copy));
-    copy.signal.throwIfAborted();
-    if (written.error) throw unwritable(copy.writer.dir, written.error);
-    records.set(path, written);
+    const file = { ...job, path, target: allocate(job.writer.redact(path)) };
+    const list = savedListAt(path);
+    const copied = (await (list ? copyList(list, file) : copyDocuments(file))) ?? (await copyText(file));
+    job.signal.throwIfAborted();
+    if (copied.error) throw unwritable(job.writer.dir, copied.error);
+    records.set(path, copied);
   }
   return records;
 }
 
-async function copyText(path: string, { folder, writer, rename, signal }: Copy): Promise<Written> {
-  const written = await writer.saveLog(rename(path), async (begin) => {
+async function copyText(job: FileJob): Promise<Copied> {
+  const { folder, writer, path, target, signal } = job;
+  const written = await writer.saveLog(target, async (begin) => {
     const write = begin();
-    // A log has zeros where a machine crashed. Any other file that has them is no text.
-    const mayHoldZeros = kindOfNodeFile(path.replace(/^.*\//s, '')) !== 'state' || path.endsWith('.gz');
+    // A log has zeros where a machine crashed. Any other file that has them is binary.
+    const mayHoldZeros = kindOfNodeFile(basename(path)) !== 'state' || path.endsWith('.gz');
     for await (const chunk of readStoredBytes(folder.dir, path)) {
       signal.throwIfAborted();
-      if (!mayHoldZeros && chunk.includes(0)) throw new Uninspectable('it is no text, which cannot be redacted');
       write(chunk);
+      if (!mayHoldZeros && chunk.includes(0)) throw new Uninspectable('it is no text, which cannot be redacted');
     }
   });
-  if (!(written.error instanceof DumpError || written.error instanceof Uninspectable)) return written;
-  return leaveOut(rename(path), written.error.message, writer);
+  const isUnreadable = written.error instanceof DumpError || written.error instanceof Uninspectable;
+  return isUnreadable ? leaveOut(written.error.message, job) : { ...written, target };
 }
 
-/** As objects, since kops folds long lines, and a Secret's kind comes after its data. `undefined` if it has none. */
-async function copyList(list: ListFileEntry, { folder, writer, rename, signal }: Copy): Promise<Written | undefined> {
+/** `undefined` if the file holds no objects. */
+async function copyDocuments({ folder, writer, path, target }: FileJob): Promise<Copied | undefined> {
+  const data = await readDocuments(folder.dir, path);
+  if (!data) return undefined;
+  for (const object of objectsWithin(data.documents)) delete object.managedFields;
+  const secretValues = scrubObject({ documents: data.documents });
+  const format = (documents: typeof data.documents): Iterable<string> => formatDocuments({ ...data, documents });
+  // It is written uncompressed. If that name is taken, both files keep their own.
+  const plain = target.replace(/\.gz$/, writer.has(target.slice(0, -'.gz'.length)) ? '.gz.txt' : '');
+  return { ...writer.write(plain, { data: data.documents, format }), target: plain, secretValues };
+}
+
+/** `undefined` if the list is empty. */
+async function copyList(list: ListFileEntry, job: FileJob): Promise<Copied | undefined> {
+  const { folder, writer, target, signal } = job;
+  const format = list.path.endsWith('.json') ? 'json' : 'yaml';
   let file: ListFile | undefined;
-  let batch: Record<string, unknown>[] = [];
-  let metadata = {};
+  let batch: KubeObject[] = [];
+  let [metadata, secretValues] = [{}, 0];
   try {
     for await (const object of folder.objects(list)) {
       signal.throwIfAborted();
       // The server leaves the kind off the items of built-in lists.
       if (list.resource === 'secrets') object.kind ??= 'Secret';
-      scrubObject(object);
-      const shape = { apiVersion: digText(object, 'apiVersion') ?? 'v1', kind: digText(object, 'kind') ?? '' };
-      file ??= new ListFile(writer, rename(list.path), {
-        ...shape,
-        format: list.path.endsWith('.json') ? 'json' : 'yaml',
-      });
+      secretValues += scrubObject(object);
+      const [apiVersion, kind] = [digText(object, 'apiVersion') ?? 'v1', digText(object, 'kind') ?? ''];
+      file ??= new ListFile(writer, target, { apiVersion, kind, format });
       if (batch.push(object) < OBJECTS_PER_WRITE) continue;
       file.add(batch);
       batch = [];
     }
   } catch (error) {
-    if (!file) return leaveOut(rename(list.path), expectedFailure(error).message, writer);
-    metadata = { continue: `cut short: ${expectedFailure(error).message}` };
+    const { message } = expectedFailure(error);
+    if (!file) return (await copyDocuments(job)) ?? leaveOut(message, job);
+    metadata = { continue: `cut short: ${message}` };
   }
   if (batch.length > 0) file?.add(batch);
-  return file?.finish(metadata);
+  return file && { ...file.finish(metadata), target, secretValues };
 }
 
-function leaveOut(path: string, leftOut: string, writer: FolderWriter): Written {
-  writer.remove(path);
-  return { size: 0, whole: false, status: 'trimmed', error: undefined, leftOut };
+function leaveOut(leftOut: string, { writer, target }: FileJob): Copied {
+  writer.remove(target);
+  return { target, size: 0, whole: false, status: 'trimmed', error: undefined, leftOut };
 }

@@ -5,6 +5,7 @@ import { FolderWriter } from '../folder/writer.js';
 import { KubeClient } from '../kubernetes/client.js';
 import { toMissing } from '../model/gap.js';
 import { ANALYSIS_FILES, CLOUD_FILE, MANIFEST_FORMAT, type Manifest } from '../model/manifest.js';
+import { KnownSecrets } from '../redact/known-secrets.js';
 import { withRun, type Run } from '../run/run.js';
 import { inBackground } from '../support/deadline.js';
 import { DumpError, expectedFailure } from '../support/errors.js';
@@ -12,6 +13,7 @@ import { inKopsOrder } from './choose-nodes.js';
 import { saveCloudFile } from './cloud-file.js';
 import { collectNodes, type NodeStage } from './collect-nodes.js';
 import { addLogsFromDisk } from './kubernetes/from-disk.js';
+import { readSecretValues } from './kubernetes/secrets.js';
 import { collectKubernetes, emptyKubernetesRecord, type KubernetesResult } from './kubernetes/stage.js';
 import type { CollectOptions } from './options.js';
 import { planNodes, type NodePlan } from './plan-nodes.js';
@@ -34,7 +36,12 @@ export async function runCollection(options: CollectOptions, hooks: CollectionHo
   const startedAt = new Date().toISOString();
   const settings = await resolveSettings(options);
   const { cloud, kubernetes, limits, concurrency, identity } = settings;
-  const writer = await FolderWriter.open(settings.dir, { maxLogBytes: limits.maxFileSize, redacts: options.redact });
+  const known = options.redact && kubernetes ? new KnownSecrets() : undefined;
+  const writer = await FolderWriter.open(settings.dir, {
+    maxLogBytes: limits.maxFileSize,
+    redacts: options.redact,
+    known,
+  });
 
   return withRun(options, async (run) => {
     const { cluster, env, signal } = run;
@@ -46,13 +53,22 @@ export async function runCollection(options: CollectOptions, hooks: CollectionHo
     const kube = inBackground(
       KubeClient.open(cluster.name, { env, signal, requestTimeoutMs, detour: ssh.detour(reads) }),
     );
+    const awaitSecrets =
+      known && kubernetes && readSecretValues(kube, { known, namespaces: kubernetes.namespaces, signal });
     const found = await findNodes(run, { kube, cloud: reads, onSnapshot: hooks.onSnapshot });
     const planLogin = ssh.planner(inKopsOrder(found.nodes), found.project);
     const plan = planNodes(found, settings, (node) => planLogin(node).route);
     const earlier = await earlierManifest(settings.dir, run);
+    const secretValues = await awaitSecrets?.([cluster.name, cluster.project, ...found.nodes.map(({ name }) => name)]);
+    if (secretValues?.reason)
+      run.emit({
+        type: 'warning',
+        message: `Not all of the Secrets' values are known, so a log may keep one: ${secretValues.reason}`,
+      });
     const first = {
       ...firstManifest(startedAt, found, plan, settings),
       ...(ssh.apiServer && { apiServer: ssh.apiServer }),
+      ...(secretValues && { secretValues }),
     };
     const file = new ManifestFile(writer, first, earlier);
 

@@ -1,4 +1,6 @@
-import type { BundleOptions, BundleResult } from '../bundle/bundle-folder.js';
+import { analyzeFolder } from '../analyze/analyze-folder.js';
+import type { BundleResult } from '../bundle/bundle-folder.js';
+import type { BundleOptions } from '../bundle/options.js';
 import { saveAnalysis } from './save-analysis.js';
 
 /**
@@ -8,5 +10,5 @@ import { saveAnalysis } from './save-analysis.js';
  */
 export async function bundleFolder(dir: string, options: BundleOptions): Promise<BundleResult> {
   const { makeBundle } = await import('../bundle/bundle-folder.js');
-  return makeBundle(dir, options, saveAnalysis);
+  return makeBundle(dir, options, { analyze: analyzeFolder, save: saveAnalysis });
 }

@@ -1,5 +1,6 @@
 import { Uninspectable, redactBytesInto } from '../redact/bytes.js';
 import type { SecretKind } from '../redact/secret.js';
+import type { RedactOptions } from '../redact/text.js';
 import type { Sink } from '../support/sink.js';
 import { OutputFile } from './output-file.js';
 
@@ -10,10 +11,8 @@ const MIN_ABORT_BYTES = 2 ** 20;
 
 export type SecretCounts = Partial<Record<SecretKind, number>>;
 
-export interface Pipeline {
+export interface Pipeline extends RedactOptions {
   redacts: boolean;
-  /** Applied to all text after it is redacted. */
-  rewrite?: ((text: string) => string) | undefined;
   maxBytes: number | undefined;
   /** A source that sends this much may have left out the start. */
   cutAt: number | undefined;
@@ -32,7 +31,7 @@ export class LogAttempt {
   #firstLine: number | undefined;
 
   constructor(path: string, pipeline: Pipeline) {
-    const { redacts, rewrite, maxBytes } = pipeline;
+    const { redacts, maxBytes } = pipeline;
     const output = (this.output = new OutputFile(path, { maxBytes }));
     const write = (chunk: Uint8Array): void => {
       if (chunk.length > 0)
@@ -41,7 +40,7 @@ export class LogAttempt {
     };
     const count = (kind: SecretKind): void => void (this.secretCounts[kind] = (this.secretCounts[kind] ?? 0) + 1);
     this.#pipeline = pipeline;
-    this.#sink = redacts ? redactBytesInto(write, count, rewrite) : { write, end: () => undefined };
+    this.#sink = redacts ? redactBytesInto(write, count, pipeline) : { write, end: () => undefined };
   }
 
   readonly write = (chunk: Uint8Array): void => {

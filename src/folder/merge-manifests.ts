@@ -23,6 +23,10 @@ export function mergeManifests(earlier: Manifest, later: Manifest): Manifest {
     nodes: [...nodes, ...untouched.map(markAsEarlier)],
     kubernetes: mergeKubernetes(earlier.kubernetes, later.kubernetes, markAsEarlier),
     ...(later.redacted && { redacted: earlier.redacted === true }),
+    ...(later.secretValues?.status === 'known' &&
+      earlier.secretValues?.status !== 'known' && {
+        secretValues: { status: 'partial', reason: 'an earlier run into this folder did not know them' },
+      }),
   };
 }
 

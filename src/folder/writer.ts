@@ -17,7 +17,7 @@ const DISK_FULL = new Error('the disk is full');
 /** Sent beyond the limit on a log's size, so that a secret which the limit cuts is still seen whole. */
 const REDACTION_MARGIN = 2 ** 16;
 
-export interface WriterOptions extends Partial<Pick<Pipeline, 'redacts' | 'rewrite'>> {
+export interface WriterOptions extends Partial<Pick<Pipeline, 'redacts' | 'known' | 'rewrite'>> {
   maxLogBytes?: number | undefined;
 }
 
@@ -53,12 +53,18 @@ export class FolderWriter {
 
   private constructor(
     dir: string,
-    { redacts = false, rewrite, maxLogBytes: maxBytes }: WriterOptions,
+    { redacts = false, known, rewrite, maxLogBytes: maxBytes }: WriterOptions,
     unlock: () => void,
   ) {
     this.dir = dir;
     // One byte more than is kept shows whether there was more.
-    this.pipeline = { redacts, rewrite, maxBytes, cutAt: maxBytes && maxBytes + (redacts ? REDACTION_MARGIN : 1) };
+    this.pipeline = {
+      redacts,
+      known,
+      rewrite,
+      maxBytes,
+      cutAt: maxBytes && maxBytes + (redacts ? REDACTION_MARGIN : 1),
+    };
     this.#unlock = unlock;
     // A killed run leaves its scratch folder behind.
     this.remove(SCRATCH_FOLDER);
@@ -126,7 +132,7 @@ export class FolderWriter {
     if (!this.pipeline.redacts) return data;
     const secretCounts = (addsToCount && this.#secretCounts.get(path ?? '')) || {};
     if (path) this.#secretCounts.set(path, secretCounts);
-    return redactData(data, (kind) => (secretCounts[kind] = (secretCounts[kind] ?? 0) + 1), this.pipeline.rewrite);
+    return redactData(data, (kind) => (secretCounts[kind] = (secretCounts[kind] ?? 0) + 1), this.pipeline);
   }
 
   /** How many secrets of each kind have been taken out of each file. */

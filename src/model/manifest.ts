@@ -34,6 +34,15 @@ export interface Manifest {
   /** Whether every run that wrote to the folder had `redact`. */
   redacted?: boolean;
   redactions?: Redaction[];
+  /** Set if both `redact` and Kubernetes objects were asked for. */
+  secretValues?: SecretValues;
+}
+
+/** Whether the values of the cluster's Secrets were known before the first log was saved, and so masked in all. */
+export interface SecretValues {
+  status: 'known' | 'partial' | 'unknown';
+  /** Why not all were known. */
+  reason?: string;
 }
 
 /** How many secrets of one kind were taken out of one file. */

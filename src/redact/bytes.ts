@@ -1,69 +1,76 @@
 // The stages between a log's bytes and the disk: decompress, redact, compress again.
-import { DamagedArchive, gunzipInto, gzipInto, type Sink, type Write } from '../support/sink.js';
+import { asBuffer, DamagedArchive, gunzipInto, gzipInto, type Sink, type Write } from '../support/sink.js';
+import { archiveDetector, binaryFormatOf, HEAD_BYTES } from './formats.js';
 import type { OnSecret } from './secret.js';
-import { redactInto } from './text.js';
+import { redactInto, type RedactOptions } from './text.js';
 
-/** How files begin whose text we cannot see. */
-const OPAQUE: [RegExp, string][] = [
-  [/^1f8b/, 'an archive within an archive'],
-  [/^(fd377a585a00|28b52ffd|425a683[1-9]|04224d18|504b0304|377abcaf)/, 'compressed by something other than gzip'],
-  [/^(fffe|feff)/, 'UTF-16'],
-  [/^(4c504b53484852|53514c69746520|7f454c46|89504e47|25504446|ffd8ff)/, 'no text'],
-];
-const MAGIC_BYTES = 8;
+const GZIP_SIGNATURE = Buffer.of(0x1f, 0x8b);
 /** Inflating is synchronous, and can make a thousand times as much. */
 const INFLATE_BYTES = 2 ** 13;
 
-/** What it says completes "The file is left out: ...". */
+/** Its message completes "The file is left out: ...". */
 export class Uninspectable extends Error {}
 
-/** A gzipped log comes out gzipped. Either method throws `Uninspectable` for what cannot be looked into. */
-export function redactBytesInto(write: Write, onSecret: OnSecret, rewrite?: (text: string) => string): Sink {
-  const asText = (next: Write): Sink =>
-    byMagic((magic) => {
-      const [, what] = OPAQUE.find(([pattern]) => pattern.test(magic)) ?? [];
-      if (what) throw new Uninspectable(`it is ${what}, which cannot be redacted`);
-      return redactInto(next, onSecret, rewrite);
-    });
-  return byMagic((magic) => {
-    if (!magic.startsWith('1f8b')) return asText(write);
-    const zip = gzipInto(write);
-    const text = asText(zip.write);
-    const unzip = gunzipInto(text.write);
-    return {
-      write(chunk) {
-        for (let start = 0; start < chunk.length; start += INFLATE_BYTES)
-          orUninspectable(() => unzip.write(chunk.subarray(start, start + INFLATE_BYTES)));
-      },
-      end() {
-        try {
-          orUninspectable(unzip.end);
-        } finally {
-          // What came before a cut is then still an archive that opens.
-          text.end();
-          zip.end();
-        }
-      },
-    };
+/** A gzipped log comes out gzipped. Both methods throw `Uninspectable` for a file that is not text. */
+export function redactBytesInto(write: Write, onSecret: OnSecret, options: RedactOptions = {}): Sink {
+  const asText = (next: Write): Sink => onlyText(redactInto(next, onSecret, options));
+  return chooseByHead(GZIP_SIGNATURE.length, (head) =>
+    head.subarray(0, GZIP_SIGNATURE.length).equals(GZIP_SIGNATURE) ? withinGzip(write, asText) : asText(write),
+  );
+}
+
+function onlyText(sink: Sink): Sink {
+  const startsArchive = archiveDetector();
+  const checked: Sink = {
+    write: (chunk) => (startsArchive(asBuffer(chunk)) ? refuse('text with an archive in it') : sink.write(chunk)),
+    end: sink.end,
+  };
+  return chooseByHead(HEAD_BYTES, (head) => {
+    const format = binaryFormatOf(head);
+    return format ? refuse(format) : checked;
   });
 }
 
-function orUninspectable(step: () => void): void {
+function withinGzip(write: Write, stage: (next: Write) => Sink): Sink {
+  const zip = gzipInto(write);
+  const inner = stage(zip.write);
+  const unzip = gunzipInto(inner.write);
+  return {
+    write(chunk) {
+      for (let start = 0; start < chunk.length; start += INFLATE_BYTES)
+        refuseIfDamaged(() => unzip.write(chunk.subarray(start, start + INFLATE_BYTES)));
+    },
+    end() {
+      try {
+        refuseIfDamaged(unzip.end);
+      } finally {
+        // What came before a cut is then still an archive that opens.
+        inner.end();
+        zip.end();
+      }
+    },
+  };
+}
+
+function refuseIfDamaged(step: () => void): void {
   try {
     step();
   } catch (error) {
-    throw error instanceof DamagedArchive
-      ? new Uninspectable('it is a damaged archive, which cannot be redacted')
-      : error;
+    if (error instanceof DamagedArchive) refuse('a damaged archive');
+    throw error;
   }
 }
 
-/** Holds back the first bytes, to choose a sink by them. */
-function byMagic(choose: (hex: string) => Sink): Sink {
+function refuse(format: string): never {
+  throw new Uninspectable(`it is ${format}, which cannot be redacted`);
+}
+
+/** Holds back the first `length` bytes, to choose a sink by them. */
+function chooseByHead(length: number, choose: (head: Buffer) => Sink): Sink {
   let head = Buffer.alloc(0);
   let sink: Sink | undefined;
   const start = (): Sink => {
-    sink = choose(head.toString('hex', 0, MAGIC_BYTES));
+    sink = choose(head);
     sink.write(head);
     return sink;
   };
@@ -71,7 +78,7 @@ function byMagic(choose: (hex: string) => Sink): Sink {
     write(chunk) {
       if (sink) return sink.write(chunk);
       head = Buffer.concat([head, chunk]);
-      if (head.length >= MAGIC_BYTES) start();
+      if (head.length >= length) start();
     },
     end: () => (sink ?? start()).end(),
   };

@@ -1,18 +1,19 @@
-// Redacts parsed data, where a key says as much as it does in text.
+// Redacts parsed data, where a key, a flag or a `name` field tells that a value is secret.
 import { isRecord } from '../support/collections.js';
-import { isHarmless, isSecretName, NAME_HINTS } from './names.js';
+import { isSecretValue } from './named-values.js';
+import { NAME_HINTS, secrecyOf } from './names.js';
 import { REDACTED, type OnSecret, type SecretKind } from './secret.js';
-import { redactText } from './text.js';
+import { redactText, type RedactOptions } from './text.js';
+import { isHarmless } from './values.js';
 
-const MAY_BE_SECRET = new RegExp(NAME_HINTS.join('|'), 'i');
+const HINT = new RegExp(NAME_HINTS.join('|'), 'i');
 
 /** A copy without its secrets. `rewrite` is then applied to every key and string. */
-export function redactData<T>(data: T, onSecret: OnSecret, rewrite = (text: string): string => text): T {
+export function redactData<T>(data: T, onSecret: OnSecret, options: RedactOptions = {}): T {
+  const rewrite = (text: string): string => options.rewrite?.(Buffer.from(text)).toString() ?? text;
   const blank = (kind: SecretKind): string => (onSecret(kind), REDACTED);
-  const redactString = (text: string, names: unknown[]): string => {
-    const name = names.find((each) => typeof each === 'string' && MAY_BE_SECRET.test(each) && isSecretName(each));
-    return typeof name === 'string' && !isHarmless(name, text) ? blank('named-value') : redactText(text, onSecret);
-  };
+  const redactString = (text: string, names: unknown[]): string =>
+    names.some((name) => makesSecret(name, text)) ? blank('named-value') : redactText(text, onSecret, options.known);
   const copy = (value: unknown, names: unknown[]): unknown => {
     if (typeof value === 'string') return rewrite(redactString(value, names));
     // The argument after a flag is that flag's value.
@@ -43,6 +44,12 @@ export function redactData<T>(data: T, onSecret: OnSecret, rewrite = (text: stri
     return copy(member, [key]);
   };
   return copy(data, []) as T;
+}
+
+function makesSecret(name: unknown, value: string): boolean {
+  if (typeof name !== 'string' || !HINT.test(name)) return false;
+  const secrecy = secrecyOf(name);
+  return secrecy !== undefined && isSecretValue(name, secrecy, value) && !isHarmless(name, value);
 }
 
 function isValueOf(flag: unknown, item: unknown): boolean {

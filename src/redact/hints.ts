@@ -1,22 +1,26 @@
 // Finds the few lines of a log that may hold a secret, so that the others need not be decoded.
 import { LiteralSearch } from '../support/literal-search.js';
+import { FIELD_HINTS } from './blocks.js';
+import { COLOUR_HINTS, ESCAPE_HINTS } from './decoded-line.js';
+import type { KnownSecrets } from './known-secrets.js';
 import { NAME_HINTS } from './names.js';
 import { SHAPE_HINTS } from './shapes.js';
 
-/** The line before a Secret's values, as YAML and as JSON. */
-const DATA_HINTS = ['data:', 'data": {'].flatMap((start) => [`${start}\n`, `${start}\r`]);
 /** A bootstrap token's only hint is a dot, which every line has, so `tokenDots` looks for those. */
-const LITERALS = [...NAME_HINTS, ...SHAPE_HINTS, ...DATA_HINTS].filter((hint) => hint !== '.');
+export const HINTS = [...NAME_HINTS, ...SHAPE_HINTS, ...FIELD_HINTS, ...COLOUR_HINTS, ...ESCAPE_HINTS].filter(
+  (hint) => hint !== '.',
+);
 const DOT = 0x2e;
 const TOKEN_SECRET_LENGTH = 16;
 
 let hints: LiteralSearch<undefined> | undefined;
 
 /** Returns a function that gives the offset of the first hint at or after `from`, or -1. `from` must never decrease. */
-export function hintFinder(bytes: Buffer): (from: number) => number {
+export function hintFinder(bytes: Buffer, known?: KnownSecrets): (from: number) => number {
   const offsets = tokenDots(bytes);
-  hints ??= new LiteralSearch(LITERALS.map((literal) => [literal, undefined]));
+  hints ??= new LiteralSearch(HINTS.map((literal) => [literal, undefined]));
   hints.search(bytes, (start) => offsets.push(start));
+  for (const { start } of known?.find(bytes) ?? []) offsets.push(start);
   offsets.sort((a, b) => a - b);
   let next = 0;
   return (from) => {

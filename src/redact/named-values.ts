@@ -1,36 +1,39 @@
-// The values, within one line, that stand under a secret's name: in YAML, JSON, TOML, shell, or what Go prints.
-import { isHarmless, isSecretName, NAME_HINTS } from './names.js';
+// Finds the values of secret keys, flags and variables within one line of YAML, JSON, TOML, shell or Go's output.
+import { NAME_HINTS, namesPassword, secrecyOf, type Secrecy } from './names.js';
 import type { Span } from './secret.js';
+import { endOf, valueAt } from './value-at.js';
+import { looksGenerated, looksRandom } from './values.js';
 
-const LONGEST_NAME = 96;
+const MAX_NAME_LENGTH = 96;
 const HINT = new RegExp(NAME_HINTS.join('|'), 'gi');
 const NAME_START = /(?:\\[nrt]|\\u00..)?([\w.-]*)$/;
 const NAME_END = /[\w.-]*/y;
 
-/** From a name to its value. A quote may be escaped to any depth. */
-const ASSIGNS = /(?:\\*["'`])?\]?(?:[ \t]{0,32}(?::=|=>|=(?!=))[ \t]{0,32}|[ \t]?:[ \t]{0,32}|>(?=[^<]{1,512}<\/))/y;
+// What can separate a name from its value. A quote may be escaped to any depth.
+const ASSIGNMENT = /(?:\\*["'`])?\]?(?:[ \t]{0,32}(?::=|=>|=(?!=))[ \t]{0,32}|[ \t]?:[ \t]{0,32}|>(?=[^<]{1,512}<\/))/y;
 const NEXT_ARGUMENT = /(?:\\*["'])?(?:, ?| +)(?!\\*["']?-)/y;
-const PAIRED_VALUE = /(?:\\*["'])?(?:,| |\\+n){1,64}(?:\\*["'])?value(?:\\*["'])? ?[:=] ?/iy;
+const VALUE_FIELD = /(?:\\*["'])?(?:,| |\\+n){1,64}(?:\\*["'])?value(?:\\*["'])? ?[:=] ?/iy;
+const NEXT_WORD = /[ \t]{1,32}(?:(?:is|was):? )?|\\*["'], ?(?=\\*["'])/y;
 
-/** Go prints a header's values as a list. Its scheme is worth keeping. */
-const LIST_START = /(?:\[\]string\{|\[)(?=\\*["']|[A-Za-z])/y;
-const SCHEME = /(?:Bearer|Basic|Token|Digest|Negotiate|OAuth|ApiKey) +/iy;
-const QUOTE = /(\\*)(["'`])/y;
-const BYTES = /(?<=\[|\[\]byte\{)(?:(?:0x)?[\da-f]{1,3}[ ,]*){4,}(?=[\]}])/y;
-/** To the next space or quote, or to where another name begins. */
-const BARE = /(?:(?![,;&]["\\]*[\w.-]{1,64}["\\]*[=:]|<\/|\\+(?:[nrt"']|u0026|$))(?:\\.|[^\s"'`\\]))*/y;
-/** A value in YAML runs to its line's end, or to that of the string which the YAML is quoted in. */
-const EXTENTS = {
-  word: BARE,
-  line: /(?:(?! #)[^\r])*/y,
-  quotedLine: /(?:(?! #|\\+[nr"]|", ?\\*")[^\r])*/y,
-};
-const TRAILING = { word: /[,;)\]}]/, line: /\s/, quotedLine: /[\s"]/ };
-const STRUCTURE = /[{[(]|&\w+(?:\.\w+)?\{|\*?\w+\.\w+\{|map\[|[|>][-+\d]*\s*(?:$|\\+n)|[&*!]\w+\s*$/y;
-/** In "failed to get token: connection refused", what follows is prose. */
-const PROSE = /^(?:[A-Za-z][a-z]{0,13}|[A-Z]{2,5}|[\w./-]+:)[.,]?$/;
 /** What can stand before a key in YAML: indentation and a dash, after a line break or a log's own prefix. */
-const YAML_KEY_PLACE = /(?:^|\\n|\]: |: {2})[ \t]*(?:- )?$/;
+const BEFORE_YAML_KEY = /(?:^|\\n|\]: |: {2})[ \t]*(?:- )?$/;
+/** The `example.com/` of an annotation's key. */
+const ANNOTATION_DOMAIN = /(?<![\w/.:@-])(?:[a-z\d-]+\.)+[a-z]+\/$/;
+const FILE_OR_HOST =
+  /\.(?:ya?ml|txt|pem|conf|log|sh|py|rb|rs|js|ts|java|c|cc|cpp|so|com|net|org|io|svc|local|internal)$/;
+/** As in "failed to get token: connection refused". */
+const WORD_OF_A_SENTENCE = /^(?:[A-Za-z][a-z]{0,13}(?:-[a-z]{1,13}){0,2}|[A-Z]{2,5}|[\w./-]+:)[.,]?$/;
+const ERROR_MESSAGE =
+  /(?:(?:permission|access|connection|context|operation|authentication|no such|not|invalid|failed|unable|cannot|could not|error|unexpected|missing|timed|read-only|password (?:expiry|changed?))[ :]|(?:open|read|stat|dial|get|post) [/"t\\]|(?:x509|tls|oauth2|rpc error|pam_unix\S{0,40}): |EOF\b)/iy;
+/** The tag of `vault-token:latest`, and the port of `auth:8080`. */
+const TAG_OR_PORT = /^(?:latest|v?\d+(?:\.\d+)+[\w.-]*|\d{2,5}(?:[/:].*)?)$/;
+
+interface Name {
+  text: string;
+  secrecy: Secrecy;
+  start: number;
+  end: number;
+}
 
 export function findNamedValues(line: string): Span[] {
   const spans: Span[] = [];
@@ -38,68 +41,67 @@ export function findNamedValues(line: string): Span[] {
     HINT.lastIndex = from;
     const hint = HINT.exec(line);
     if (!hint) return spans;
-    const before = NAME_START.exec(line.slice(Math.max(hint.index - LONGEST_NAME, from), hint.index))?.[1] ?? '';
+    const before = NAME_START.exec(line.slice(Math.max(hint.index - MAX_NAME_LENGTH, from), hint.index))?.[1] ?? '';
     const start = hint.index - before.length;
     from = endOf(NAME_END, line, hint.index) ?? line.length;
-    const name = line.slice(start, Math.min(from, start + 2 * LONGEST_NAME));
-    const value = isSecretName(name) && valueAfter(line, name, start, from);
+    const text = line.slice(start, Math.min(from, start + 2 * MAX_NAME_LENGTH));
+    const secrecy = secrecyOf(text);
+    const value = secrecy && secretAfter(line, { text, secrecy, start, end: from });
     if (!value) continue;
     spans.push(value);
     from = value.end;
   }
 }
 
-function valueAfter(line: string, name: string, nameStart: number, nameEnd: number): Span | undefined {
-  const paired = endOf(PAIRED_VALUE, line, nameEnd);
-  const assigned = paired ?? endOf(ASSIGNS, line, nameEnd);
-  const start = assigned ?? (name.startsWith('-') ? endOf(NEXT_ARGUMENT, line, nameEnd) : undefined);
-  if (start === undefined) return undefined;
-  const joint = line.slice(nameEnd, start);
+/** Whether a value is secret, given only how sure its name is. */
+export function isSecretValue(name: string, secrecy: Secrecy, value: string): boolean {
+  // A bare `key` is mostly that of a map or a cache, and is often an id.
+  return secrecy === 'certain' || (/^-*keys?$/i.test(name) ? looksRandom(value) : looksGenerated(value));
+}
+
+function secretAfter(line: string, name: Name): Span | undefined {
+  const start =
+    endOf(VALUE_FIELD, line, name.end) ??
+    endOf(ASSIGNMENT, line, name.end) ??
+    (name.text.startsWith('-') ? endOf(NEXT_ARGUMENT, line, name.end) : undefined);
+  if (start === undefined) return secretInSentence(line, name);
+  const separator = line.slice(name.end, start);
   // In --flag="value", this quote would open the value. In "NAME=", it closes the text around the name.
-  if (/^[=:]$/.test(joint) && /^\\*["'](?:[,\]}\s]|$)/.test(line.slice(start, start + 12))) return undefined;
-  const before = line.slice(Math.max(nameStart - 64, 0), nameStart);
-  const isYaml = /^:\s/.test(joint) && (YAML_KEY_PLACE.test(before) || /cookie$/i.test(name));
-  const value = valueAt(line, start, { name, extent: !isYaml ? 'word' : /["\\]/.test(before) ? 'quotedLine' : 'line' });
-  const mayBeProse = !isYaml && /^:?\s+$/.test(joint) && !/pass|pwd/i.test(name);
-  return value && mayBeProse && value.start === start && PROSE.test(line.slice(value.start, value.end))
-    ? undefined
-    : value;
-}
+  if (/^[=:]$/.test(separator) && /^\\*["'](?:[,\]}\s]|$)/.test(line.slice(start, start + 12))) return undefined;
+  if (name.secrecy === 'possible') return wordIf(line, start, (word) => isSecretValue(name.text, 'possible', word));
 
-/** The value that starts here, without its quotes, unless it is plainly no secret. */
-export function valueAt(
-  line: string,
-  at: number,
-  { name, extent }: { name: string; extent: keyof typeof EXTENTS },
-): Span | undefined {
-  const bytesStart = at + (line.startsWith('[]byte{', at) ? '[]byte{'.length : 1);
-  const bytesEnd = endOf(BYTES, line, bytesStart);
-  if (bytesEnd) return { start: bytesStart, end: bytesEnd, kind: 'named-value' };
-
-  const opened = endOf(LIST_START, line, at) ?? at;
-  QUOTE.lastIndex = opened;
-  const [quote, escapes = '', mark = ''] = QUOTE.exec(line) ?? [];
-  if (!quote && endOf(STRUCTURE, line, opened) !== undefined) return undefined;
-  const inner = opened + (quote ? (line.startsWith(mark.repeat(3), opened) ? 3 : quote.length) : 0);
-  const start = endOf(SCHEME, line, inner) ?? inner;
-  let end = quote ? closingQuote(line, start, mark, escapes.length) : (endOf(EXTENTS[extent], line, start) ?? start);
-  // The punctuation around a bare value is not part of it.
-  if (!quote) while (end > start && TRAILING[extent].test(line.charAt(end - 1))) end--;
-  return isHarmless(name, line.slice(start, end)) ? undefined : { start, end, kind: 'named-value' };
-}
-
-/** Each level of quoting doubles the backslashes before a quote and adds one. With none found, the line's end. */
-function closingQuote(line: string, from: number, mark: string, escapes: number): number {
-  for (let at = from, run = 0; at < line.length; at++) {
-    const character = line[at];
-    if (character === mark && run < escapes) return at - run;
-    if (character === mark && run % (2 * escapes + 2) === escapes) return at - escapes;
-    run = character === '\\' ? run + 1 : 0;
+  const context = line.slice(Math.max(name.start - 64, 0), name.start);
+  const before = context.replace(ANNOTATION_DOMAIN, '');
+  const isYaml = /^:\s/.test(separator) && (BEFORE_YAML_KEY.test(before) || /cookie$/i.test(name.text));
+  const isQuoted = /^\\*["']/.test(line.slice(start, start + 12));
+  if (/^(?:\\*["'`])?\]?:\s*$/.test(separator)) {
+    // Go's errors put a colon after a path, a URL or a host, whose last part is then no key.
+    const isKey = isYaml || (isQuoted && /["']/.test(separator));
+    const isLocation = before.endsWith('/') || (!isKey && (context.endsWith('/') || FILE_OR_HOST.test(name.text)));
+    if (isLocation) return wordIf(line, start, looksRandom);
+    if (/\s$/.test(separator) && endOf(ERROR_MESSAGE, line, start)) return undefined;
   }
-  return line.trimEnd().length;
+
+  const extent = !isYaml ? 'word' : /["\\]/.test(before) ? 'quotedLine' : 'line';
+  const value = valueAt(line, start, { name: name.text, extent });
+  if (value?.start !== start || isYaml || namesPassword(name.text)) return value;
+  const text = line.slice(value.start, value.end);
+  const isProse = /^(?:\\*["']:|:)?\s+$/.test(separator) && WORD_OF_A_SENTENCE.test(text);
+  return isProse || (separator === ':' && TAG_OR_PORT.test(text)) ? undefined : value;
 }
 
-function endOf(sticky: RegExp, line: string, at: number): number | undefined {
-  sticky.lastIndex = at;
-  return sticky.test(line) ? sticky.lastIndex : undefined;
+/** As in .netrc, in SQL's `PASSWORD '...'`, and in "the token is ...". */
+function secretInSentence(line: string, { text, secrecy, end }: Name): Span | undefined {
+  const start = endOf(NEXT_WORD, line, end);
+  if (start === undefined) return undefined;
+  const isSure = secrecy === 'certain' && namesPassword(text) && line.startsWith(" '", end);
+  return wordIf(line, start, (word) => isSure || looksRandom(word));
+}
+
+/** Only a short piece is read first, so that a line full of names whose values are not taken costs linear time. */
+function wordIf(line: string, start: number, isSecret: (word: string) => boolean): Span | undefined {
+  const place = { name: '', extent: 'word' } as const;
+  const piece = line.slice(start, start + 256);
+  const sample = valueAt(piece, 0, place);
+  return sample && isSecret(piece.slice(sample.start, sample.end)) ? valueAt(line, start, place) : undefined;
 }

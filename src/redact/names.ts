@@ -1,16 +1,31 @@
-// Whether a name says that its value is secret, and whether a value is plainly not.
-import { REDACTED } from './secret.js';
+// Decides from the name of a key, a flag or a variable whether its value is a secret.
 
-/** Every secret name holds one of these. */
-export const NAME_HINTS = ['pass', 'pwd', 'secret', 'token', 'key', 'cred', 'auth', 'cookie', 'dsn'];
+/** Every name that `secrecyOf` accepts contains one of these. */
+export const NAME_HINTS = [
+  ...['pass', 'pwd', 'secret', 'token', 'key', 'cred', 'auth', 'cookie', 'dsn', 'bearer', 'salt'],
+  ...['_pw', '-pw', 'dbpw', 'rootpw', 'bindpw', 'adminpw', '_pat'],
+];
 
-/** These make a name secret wherever they stand in it. */
-const TELLING = /(?:passw(?:or)?d|passphrase|secret|token|(?:api|access|private) ?key)\d*(?: |$)/;
-/** These do so only at its end. */
-const TELLING_LAST =
-  /(?:^| )(?:pass|pwd|creds|credentials?|auth|authorization|cookie|dsn|key data|(?:signing|encryption|session|licen[sc]e|account|client|master|auth|ssh|app|hmac|shared|secret) ?key)(?: \d+| b64| base64| json)?$/;
+/** A `possible` secret, such as the value of `stripeKey`, is masked only if it looks randomly generated. */
+export type Secrecy = 'certain' | 'possible';
+
+// These patterns match a name's words, in lower case and separated by spaces.
+const SECRET_ANYWHERE =
+  /(?:passw(?:or)?d|pass ?(?:phrase|code)|secret|token|(?:api|access|private) ?key)(?:\d*|value|str|string|hex|b64)(?: |$)/;
+const SECRET_AT_END = new RegExp(
+  `(?:${[
+    '(?:pwd|(?<!by|com|sur|over|under|tres|multi|one|first|second|single|sub|render)pass)',
+    '(?:^| )(?:pass word|creds|credentials?|auth|authorization|cookie|dsn|key data|bearer|(?:db|root|bind|admin)pw)',
+    ' pw',
+    '(?:^| )auth(?:orization|entication)? ?(?:header|value|string)',
+    '(?:^| )(?:signing|encryption|session|licen[sc]e|account|client|master|auth|ssh|app|hmac|shared|secret) ?key',
+  ].join('|')})(?: ?\\d+| b64| base64| json)?$`,
+);
+const POSSIBLY_SECRET = /(?:keys?|tokens|secrets|passwords|salt| pat|auth \w+)(?: ?\d+| b64| base64| hex)?$/;
+const PUBLIC_KEY =
+  /(?:pub|public|host|cache|sort|partition|primary|foreign|topology|label|taint|routing|object|idempotency|lock|map|hash|kms|gpg|authorized|config|queue|registry|short) ?keys?$/;
 /** A name that ends in one of these says where a secret is, or something else about it. */
-const ABOUT_ONE = new RegExp(
+const METADATA_SUFFIX = new RegExp(
   ` (?:${[
     'files?|path|dirs?|directory|url|uri|endpoint|host|server|addr|address|port|ref|refs|source|store|provider|issuer|audiences?',
     'names?|namespace|ids?|uid|hash|checksum|sha\\d*|fingerprint|type|kind|mode|format|version|policy|class|method|algorithm|prefix|label',
@@ -18,31 +33,39 @@ const ABOUT_ONE = new RegExp(
     'enabled|disabled|required|auth|authentication|reviews?|controller|cleaner|manager|volume|config|cache|error|go|service|target|socket',
   ].join('|')})$`,
 );
+/** It only tells one etcd cluster from another, and a mismatch is a cause of failure. */
+const ETCD_CLUSTER_TOKEN = /initial cluster token$/;
+const KEY_VARIABLE = /^[A-Z][A-Z\d_]*_KEY(?:_?\d+)?$/;
 
-/** Switches, what is empty, small numbers, durations, references to variables, and the start of a structure. */
-const NO_SECRET =
-  /^(?:true|false|yes|no|on|off|null|nil|none|~|\*+|[<[(](?:nil|none|masked|hidden|redacted|omitted)[>\])]|-?\d{1,3}|(?:\d+(?:\.\d+)?(?:ms|s|m|h))+|\$\{?[A-Z_]\w*\}?|\$\(\w+\)|%[sqv]|\{\{.*|)$/i;
-/** Random text has capitals, and the paths of key files seldom do. */
-const PATH = /^(?:~|\.\.?|\$\{?\w+\}?)?(?:\/[a-z\d._@+-]+)+\/?$/;
-const OBJECT_NAME = /^[a-z\d-]+\/[a-z\d.-]+$/;
+export function secrecyOf(name: string): Secrecy | undefined {
+  const words = wordsOf(name);
+  // In `passWord` and `ToKeN`, a capital does not start a word.
+  const readings = [words, wordsOf(name.toLowerCase())];
+  if (ETCD_CLUSTER_TOKEN.test(words)) return undefined;
+  if (readings.some(isSecret)) return 'certain';
+  if (!readings.some((each) => POSSIBLY_SECRET.test(each) && !PUBLIC_KEY.test(each) && !METADATA_SUFFIX.test(each)))
+    return undefined;
+  return KEY_VARIABLE.test(name) ? 'certain' : 'possible';
+}
 
-export function isSecretName(name: string): boolean {
-  const words = name
+/** Whether a name such as `db-host` or `namespace` describes something, and does not hold a credential. */
+export function namesMetadata(name: string): boolean {
+  return METADATA_SUFFIX.test(` ${wordsOf(name)}`);
+}
+
+export function namesPassword(name: string): boolean {
+  return /pass|pw/i.test(name);
+}
+
+/** `anonymous-auth` and similar switches pass this, and are told apart by their values. */
+function isSecret(words: string): boolean {
+  return SECRET_AT_END.test(words) || (SECRET_ANYWHERE.test(words) && !METADATA_SUFFIX.test(words));
+}
+
+function wordsOf(name: string): string {
+  return name
     .replace(/([a-z\d])([A-Z])|([A-Z])([A-Z][a-z])/g, '$1$3 $2$4')
     .toLowerCase()
     .replace(/[^a-z\d]+/g, ' ')
     .trim();
-  // "anonymous-auth" and its kin are switches, whose values give them away.
-  return TELLING_LAST.test(words) || (TELLING.test(words) && !ABOUT_ONE.test(words));
-}
-
-export function isHarmless(name: string, value: string): boolean {
-  if (value.length > 256) return false;
-  // Kubernetes logs which Secret it means as secret="namespace/name".
-  return (
-    value === REDACTED ||
-    NO_SECRET.test(value) ||
-    PATH.test(value) ||
-    (/secret$/i.test(name) && OBJECT_NAME.test(value))
-  );
 }

@@ -1,12 +1,17 @@
-// A Kubernetes Secret that has been written out as text.
-import { mask, REDACTED, type Span } from './secret.js';
+// Kubernetes objects that are written out within one line or one string.
+import { mask, REDACTED, type SecretKind, type Span } from './secret.js';
+import { valueAt } from './value-at.js';
 
 /** More than etcd stores, and well below where the patterns run out of stack. */
-const LONGEST_COPY = 2 * 2 ** 20;
+const MAX_TEXT_LENGTH = 2 * 2 ** 20;
 
 /** Its quotes may be escaped. */
-const IS_SECRET = /\bkind\\*["']?: *\\*["']?Secret\b/;
+const IS_SECRET = /\bkind\\*["']?: *\\*["']?Secret(?:List)?\b/;
 const INLINE_DATA = /\b(?:data|stringData)\\*["']?: *\{((?:"(?:[^"\\]|\\.)*"|\\.|[^{}"\\])*)\}/dg;
+const INLINE_BINARY_DATA = new RegExp(INLINE_DATA.source.replace('(?:data|stringData)', 'binaryData'), 'dg');
+const ENV_START = /\benvs?\\*["']?: ?\[(?= ?\{)/g;
+/** The next `value` field, or the end of the list. */
+const ENV_VALUE_OR_END = /\bvalue\\*["']?: ?|(\} ?\])/g;
 const INLINE_VALUE = /:\s*(?:"((?:[^"\\]|\\.)*)"|\\+"([^"]*?)\\+"|'([^']*)'|([^\s,"'\\]+))/dg;
 const BLOCK_DATA = /(?:^|\n)( *(?:- )?)(?:data|stringData):[ \t]*\r?(?=\n)/g;
 
@@ -15,28 +20,54 @@ export function holdsSecret(text: string): boolean {
   return IS_SECRET.test(text) && /\b(data|stringData)\\*["']?:/.test(text);
 }
 
-/** The values in `"data": {...}`. */
-export function findInlineSecretData(text: string): Span[] {
-  if (!holdsSecret(text)) return [];
-  return [...text.matchAll(INLINE_DATA)].flatMap(({ 1: members = '', indices }) => {
-    const offset = indices?.[1]?.[0] ?? 0;
-    return [...members.matchAll(INLINE_VALUE)].map((value): Span => {
-      const [start = 0, end = 0] = value.indices?.slice(1).find(Boolean) ?? [];
-      return { start: offset + start, end: offset + end, kind: 'kubernetes-secret' };
-    });
-  });
+/** The values of a Secret's `data`, a ConfigMap's `binaryData` and a container's `env`, in JSON or flow-style YAML. */
+export function findInlineObjectData(line: string): Span[] {
+  const binaryData = line.includes('binaryData') ? findInlineValues(line, INLINE_BINARY_DATA, 'binary-data') : [];
+  return [findInlineSecretData(line), binaryData, findInlineEnv(line)].flat();
 }
 
 /** Masks the values of each Secret among a text's YAML or JSON documents. */
 export function maskEmbeddedSecrets(text: string): string {
   if (!holdsSecret(text)) return text;
-  if (text.length > LONGEST_COPY) return REDACTED;
+  if (text.length > MAX_TEXT_LENGTH) return REDACTED;
   const documents = text.split(/(?<=\n)(?=---)/);
   return documents
     .map((each) =>
       holdsSecret(each) ? mask(each, [...findInlineSecretData(each), ...findBlockData(each)], () => undefined) : each,
     )
     .join('');
+}
+
+function findInlineSecretData(text: string): Span[] {
+  return holdsSecret(text) ? findInlineValues(text, INLINE_DATA, 'kubernetes-secret') : [];
+}
+
+function findInlineValues(text: string, mapping: RegExp, kind: SecretKind): Span[] {
+  return [...text.matchAll(mapping)].flatMap(({ 1: members = '', indices }) => {
+    const offset = indices?.[1]?.[0] ?? 0;
+    return [...members.matchAll(INLINE_VALUE)].map((value): Span => {
+      const [start = 0, end = 0] = value.indices?.slice(1).find(Boolean) ?? [];
+      return { start: offset + start, end: offset + end, kind };
+    });
+  });
+}
+
+function findInlineEnv(line: string): Span[] {
+  const spans: Span[] = [];
+  for (let at = 0; ;) {
+    ENV_START.lastIndex = at;
+    if (!ENV_START.test(line)) return spans;
+    for (at = ENV_START.lastIndex; ;) {
+      ENV_VALUE_OR_END.lastIndex = at;
+      const next = ENV_VALUE_OR_END.exec(line);
+      if (!next) return spans;
+      at = ENV_VALUE_OR_END.lastIndex;
+      if (next[1]) break;
+      const value = valueAt(line, at, { name: 'password', extent: 'word' });
+      if (value) spans.push({ ...value, kind: 'env-value' });
+      at = value?.end ?? at;
+    }
+  }
 }
 
 function findBlockData(document: string): Span[] {

@@ -12,6 +12,7 @@ export type SecretKind =
   | 'authorization'
   | 'named-value'
   | 'kubernetes-secret'
+  | 'known-secret'
   | 'env-value'
   | 'binary-data';
 
@@ -37,7 +38,7 @@ export function mask(text: string, spans: readonly Span[], onSecret: OnSecret): 
   return masked + text.slice(done);
 }
 
-/** In order, with those that overlap made one. That has the kind of the first. */
+/** Sorts the spans and joins those that overlap. A joined span has the kind of its first part. */
 export function mergeSpans(spans: readonly Span[]): Span[] {
   const merged: Span[] = [];
   for (const span of spans.filter(({ start, end }) => end > start).sort((a, b) => a.start - b.start)) {

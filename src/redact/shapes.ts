@@ -1,15 +1,16 @@
-// Secrets that can be told by their own looks.
+// Secrets that have a recognisable format, whatever stands before them.
 import { escapeRegExp } from '../support/text.js';
 import type { SecretKind, Span } from './secret.js';
+import { isHarmless, looksGenerated, looksRandom } from './values.js';
 
 interface Shape {
   kind: SecretKind;
   /** A line that has such a secret holds one of these. They are far cheaper to look for than the pattern. */
   hints: string[];
-  /** The secret is its first group, or else the whole match. It takes all of a run that it starts, so time stays linear. */
+  /** The secret is its last group, or else the whole match. It takes all of a run that it starts, so time stays linear. */
   pattern: RegExp;
   /** A further test of the secret. */
-  is?: RegExp;
+  is?: Pick<RegExp, 'test'>;
 }
 
 /** "PRIVATE KEY" in base64, at each of its three alignments. */
@@ -22,8 +23,14 @@ const VENDOR_PREFIXES = [
   'dckr_pat_ hvs. hvb. hvr. SG. shpat_ shpss_ shpca_ shppa_ hf_ lin_api_ AGE-SECRET-KEY- tskey- sq0atp- sq0csp-',
 ].flatMap((row) => row.split(' '));
 
+/** From a flag to its argument, in a command line or in a list of arguments. */
+const TO_ARGUMENT = String.raw`(?:\\*["'], ?|[ =])? {0,8}\\*["']?`;
+/** A quoted argument may have spaces. */
+const PASSWORD = String.raw`((?<=["'][\w.@%+\\-]{0,65}:?)[^"'\\]{1,256}(?=\\*["'])|[^\s"'\\]{1,256})`;
+const isPassword = { test: (text: string): boolean => !isHarmless('', text) };
+
 const SHAPES: Shape[] = [
-  // Its line breaks may be escapes or spaces. One that goes on in the next line is followed by lines.ts.
+  // Its line breaks may be escapes or spaces. One that goes on in the next line is read by blocks.ts.
   {
     kind: 'private-key',
     hints: ['PRIVATE KEY'],
@@ -76,18 +83,55 @@ const SHAPES: Shape[] = [
     pattern:
       /(?::\/\/[^\s/:@"[]{0,128}:(?!\d+[/?,])|\w:(?=[^\s"@:]{1,128}@(?:tcp|unix)\())([^\s"\\]{1,256}?)@(?!sha\d|[^\s"/,]{0,128}@)/dg,
   },
+  // With no scheme, `user:jane@example.com` is no password, unless it is a proxy's or looks like one.
   {
     kind: 'url-password',
-    hints: ['curl '],
-    pattern: / (?:-u|--user)[ =]\\*["']?[\w.@-]{1,64}:([^\s"'\\]{4,})/dg,
-    is: /\D/,
+    hints: ['@'],
+    pattern:
+      /(?:prox(?:y|ies)[\w.]{0,16}|[ "']-x|-socks5?[\w-]{0,9})[\\"'=:, ]{1,8}[\w.%+\\-]{1,64}:(?!\/\/)([^\s"']{1,256})@(?=[\w[])/dgi,
+  },
+  {
+    kind: 'url-password',
+    hints: ['@'],
+    pattern: /(?<![\w/:.@-])[\w.-]{1,64}:([^\s"'@/:]{6,128})@(?!sha\d)[\w.-]{1,128}:\d{2,5}\b/dg,
+    is: /^(?=.*[A-Za-z])(?=.*[A-Z\d])(?![a-z\d]+[.-][a-z\d.-]+$)/,
+  },
+  {
+    kind: 'url-password',
+    hints: ['@'],
+    pattern: /(?:\w:|:\/\/)([\w+=.~-]{16,256})(?::|:x-oauth-basic)?@(?!sha\d)(?:[a-z]|\d{1,3}\.)/dg,
+    is: { test: looksRandom },
+  },
+  // A git remote or a Sentry DSN can have a token in place of the user.
+  { kind: 'url-password', hints: ['@'], pattern: /https?:\/\/(\w{20,256})@/dg, is: { test: looksGenerated } },
+  // `--user 1000:1000` and `-u root:root` give a container's user and group.
+  {
+    kind: 'url-password',
+    hints: ['curl', '-user', ' -u '],
+    pattern: new RegExp(
+      String.raw`(?:^|[\s"'])(?:-[a-zA-Z]{0,4}[uU]|--(?:proxy-)?user)${TO_ARGUMENT}([\w.@%+\\-]{0,64}):(?!\1(?![^\s"'\\])|\d+(?![^\s"'\\]))${PASSWORD}`,
+      'dg',
+    ),
+    is: isPassword,
+  },
+  {
+    kind: 'named-value',
+    hints: ['sshpass', 'login ', 'redis-cli', 'mysql', 'mariadb', 'identified '],
+    pattern: new RegExp(
+      String.raw`(?:(?:sshpass|(?:docker|podman|nerdctl|registry) login\b[^|;&]{0,200}?) -p ?|redis-cli\b[^|;&]{0,200}? -a |\b(?:mysql|mariadb)(?:dump|admin)? (?:[^|;&]{0,200}? )?-p|(?:IDENTIFIED BY|identified by) (?=\\*["']))\\*["']?${PASSWORD}`,
+      'dg',
+    ),
+    is: isPassword,
   },
   {
     kind: 'authorization',
     hints: ['earer ', 'Basic '],
-    pattern: /\b(?:[Bb]earer|Basic) +([\w.~+/-]{12,}=*)/dg,
+    pattern: /(?:\b|(?<=\\[nt]))(?:bearer|basic) +([\w.~+/-]{12,}=*)/dgi,
     is: /\d|[a-z][A-Z]|=/,
   },
+  // Neither gzip in base64 nor a piece of UTF-16 within a log can be searched.
+  { kind: 'binary-data', hints: ['H4sI'], pattern: /H4sI[A-Za-z\d+/]{28,}={0,2}/dg },
+  { kind: 'binary-data', hints: ['\0'], pattern: /(?:[^\0\r]\0{1,3}){6,}[^\0\r]?/dg },
 ];
 
 export const SHAPE_HINTS = SHAPES.flatMap(({ hints }) => hints);
@@ -98,7 +142,7 @@ export function findShapes(line: string): Span[] {
   for (const { kind, hint, pattern, is } of SEARCHES) {
     if (!hint.test(line)) continue;
     for (let match = pattern.exec(line); match; match = pattern.exec(line)) {
-      const [start = 0, end = 0] = match.indices?.[1] ?? match.indices?.[0] ?? [];
+      const [start = 0, end = 0] = match.indices?.findLast(Boolean) ?? [];
       // The letter of an escape such as \n is no part of what follows it.
       const from = line[start - 1] === '\\' ? start + 1 : start;
       if (!is || is.test(line.slice(from, end))) spans.push({ start: from, end, kind });

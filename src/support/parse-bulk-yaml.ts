@@ -15,6 +15,11 @@ const OPTIONS = {
 
 /** As `parseYaml`. */
 export function parseBulkYaml(text: string, invalid: Invalid): unknown {
+  return parseBulkYamlDocuments(text, invalid)[0];
+}
+
+/** Every document that holds any data. */
+export function parseBulkYamlDocuments(text: string, invalid: Invalid): unknown[] {
   let documents: unknown[];
   try {
     documents = yaml.loadAll(text, null, OPTIONS);
@@ -29,8 +34,10 @@ export function parseBulkYaml(text: string, invalid: Invalid): unknown {
     const isAfterLastLine = column === 0 && position >= text.length;
     throw invalid(`it is not valid YAML (${kind} at line ${isAfterLastLine ? line : line + 1})`);
   }
-  const data = documents.find((document) => document !== null);
-  const problem = nestingProblem(data, text.length + MAX_ALIAS_VALUES);
+  const filled = documents.filter((document) => document !== null);
+  // The limit is shared, since many small documents could otherwise each stand for as much.
+  const maxValues = text.length + MAX_ALIAS_VALUES;
+  const problem = nestingProblem(filled.length > 1 ? filled : filled[0], maxValues);
   if (problem) throw invalid(problem);
-  return data;
+  return filled;
 }

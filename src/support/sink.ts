@@ -16,6 +16,11 @@ export class DamagedArchive extends Error {
   override message = 'the archive is damaged';
 }
 
+/** A view of the same memory. */
+export function asBuffer(chunk: Uint8Array): Buffer {
+  return Buffer.from(chunk.buffer, chunk.byteOffset, chunk.length);
+}
+
 export function gunzipInto(write: Write): Sink {
   // The library hands its options to zlib, whose default chunks are so small that the writes would dominate.
   const options: object = { chunkSize: 2 ** 17 };
@@ -34,7 +39,7 @@ function through(stream: Gunzip | Gzip, write: Write): Sink {
   };
   return {
     write(chunk) {
-      stream.write(Buffer.from(chunk.buffer, chunk.byteOffset, chunk.length));
+      stream.write(asBuffer(chunk));
       check();
     },
     end() {

@@ -152,15 +152,15 @@ describe('bundle', { concurrency: 2 }, () => {
   });
 
   test("finds the names in a folder of kops' by its logs, and keeps what only looks like one", async (t) => {
-    const kept = 'getty@tty1.service 10.0.16.2 35.191.0.7 projects/ubuntu-os-cloud/global/images/a nodeup';
-    const message = `{"a":"\\nme@corp.dev at 34.71.9.200, 2600:1900:4000::7 gce://shop-prod/us-east1-b/node api.internal.prod.corp.dev"} ${kept}`;
+    const kept = 'getty@tty1.service 10.0.16.2 35.191.0.7 projects/ubuntu-os-cloud/global/images/a webhook';
+    const message = `{"a":"\\nme@corp.dev at 34.71.9.200, 2600:1900:4000::7 gce://shop-prod/us-east1-b/web api.internal.prod.corp.dev"} ${kept}`;
     const { root } = await bundle(
       t,
       temporaryFolder(t, { '34.71.9.200/journal.log': journal(0, 'app', message, 'nodes-x1y2') }),
       '--anonymize',
     );
-    const expected = `{"a":"\\nperson-1@example.com at 198.18.0.1, 2001:db8::1 gce://project-1/us-east1-b/machine-1 api.internal.cluster-1.example"} ${kept}`;
-    assert.equal(read(root, '198.18.0.1/journal.log'), journal(0, 'app', expected, 'machine-2'));
+    const expected = `{"a":"\\nperson-1@example.com at 198.18.0.1, 2001:db8::1 gce://project-1/us-east1-b/machine-2 api.internal.cluster-1.example"} ${kept}`;
+    assert.equal(read(root, '198.18.0.1/journal.log'), journal(0, 'app', expected, 'machine-1'));
   });
 
   test('leaves nothing behind when it is refused or cancelled', async (t) => {

@@ -1,0 +1,55 @@
+// Colour codes and escapes can hide a secret. It is found in a decoded copy of the line, and masked in the original.
+import type { Span } from './secret.js';
+
+/** The escape character itself, and as rsyslog, JSON, Go, a shell and `cat -v` write it. */
+const ESCAPE = String.raw`(?:\x1b|#033|\\{1,8}(?:u001[bB]|x1[bB]|033|[eE])|\^\[)`;
+export const COLOUR_CODE = new RegExp(String.raw`${ESCAPE}(?:\[[\d;:?]{0,64}[A-Za-z]|\(B)`, 'g');
+export const COLOUR_HINTS = ['\x1b', '033[', 'u001b[', 'x1b[', '\\e[', '^[['];
+
+/** One ASCII character, as a URL (up to three times over), JSON, nginx or HTML escapes it. */
+const ESCAPED_CHARACTER = /(?:%(?:25){0,2}|\\{1,8}(?:u00|x)|&#x(?=..;))([2-7][\da-f]);?|&#(\d\d);|&(quot|apos|amp);/gi;
+const ENTITIES: Record<string, string> = { quot: '"', apos: "'", amp: '&' };
+/** Of the secrets that escapes can hide, only a URL's password and signature have no other hint. */
+export const ESCAPE_HINTS = ['%40', '%2540', 'u0040', 'ignature%', 'sig%'];
+
+export interface DecodedLine {
+  text: string;
+  /** Moves a span of `text` to the original line. A colour code at either end stays outside it. */
+  toOriginal: (span: Span) => Span;
+}
+
+/** Each of these gives `undefined` for a line that needs no decoding. */
+export function withoutColours(line: string): DecodedLine | undefined {
+  return decode(line, COLOUR_CODE, () => '');
+}
+
+export function unescaped(line: string): DecodedLine | undefined {
+  return decode(line, ESCAPED_CHARACTER, ([, hex, decimal, entity = '']) =>
+    entity ? (ENTITIES[entity.toLowerCase()] ?? '') : String.fromCharCode(hex ? parseInt(hex, 16) : Number(decimal)),
+  );
+}
+
+function decode(line: string, pattern: RegExp, replace: (match: RegExpExecArray) => string): DecodedLine | undefined {
+  if (line.search(pattern) < 0) return undefined;
+  // Where each character of the decoded text starts and ends in the line.
+  const [starts, ends]: [number[], number[]] = [[], []];
+  let [text, done] = ['', 0];
+  const copyUpTo = (end: number): void => {
+    text += line.slice(done, end);
+    for (let at = done; at < end; at++) ends[starts.push(at) - 1] = at + 1;
+  };
+  for (const match of line.matchAll(pattern)) {
+    copyUpTo(match.index);
+    done = match.index + match[0].length;
+    const character = replace(match);
+    if (character) ends[starts.push(match.index) - 1] = done;
+    text += character;
+  }
+  copyUpTo(line.length);
+  const toOriginal = (span: Span): Span => ({
+    ...span,
+    start: starts[span.start] ?? line.length,
+    end: span.end > span.start ? (ends[span.end - 1] ?? line.length) : 0,
+  });
+  return { text, toOriginal };
+}
