@@ -14,6 +14,7 @@ import { DumpError, expectedFailure } from '../support/errors.js';
 import { unwritable } from '../support/files.js';
 import { nameAllocator } from '../support/text.js';
 import { formatDocuments, objectsWithin, readDocuments, savedListAt } from './object-files.js';
+import { unwrapLog } from './unwrap-log.js';
 
 const OBJECTS_PER_WRITE = 8;
 
@@ -57,7 +58,8 @@ async function copyText(job: FileJob): Promise<Copied> {
     const write = begin();
     // A log has zeros where a machine crashed. Any other file that has them is binary.
     const mayHoldZeros = kindOfNodeFile(basename(path)) !== 'state' || path.endsWith('.gz');
-    for await (const chunk of readStoredBytes(folder.dir, path)) {
+    const chunks = readStoredBytes(folder.dir, path);
+    for await (const chunk of path.endsWith('.log') ? unwrapLog(chunks) : chunks) {
       signal.throwIfAborted();
       write(chunk);
       if (!mayHoldZeros && chunk.includes(0)) throw new Uninspectable('it is no text, which cannot be redacted');

@@ -25,6 +25,7 @@ const SHARED = /^(?:35\.191\.|130\.211\.[0-3]\.|35\.235\.2(?:4\d|5[0-5])\.|(?:8\
 const REVERSE_DNS = /^\.(?:in-addr\.arpa|bc\.googleusercontent\.com)/i;
 const BEFORE_VERSION =
   /(?:(?<![A-Za-z])[vV]|(?:[Vv]ersion|VERSION|\b[Vv]er|[Rr]elease|[Bb]uild)\\*["']?[:= ]{1,2}\\*["']?|\b[A-Z][a-z]+\/)$/;
+const REST_OF_MAC = /^(?:-[\da-f]{2}){2}\b/i;
 /** Versions start with a small number, which few of Google Cloud's addresses do. */
 const MAX_MAJOR_VERSION = 12;
 
@@ -92,20 +93,21 @@ function addressAmong(
   return undefined;
 }
 
-/** Whether the numbers are rather a version, an OID or a date. */
+/** Whether the numbers are rather a version, an OID, a date or a MAC address. */
 function isOtherNumber(numbers: string[], separator: string, before: string, after: string): boolean {
   const isSmall = Number(numbers[0]) <= MAX_MAJOR_VERSION;
   if (numbers.length > 5 || BEFORE_VERSION.test(before)) return true;
-  if (separator !== '.') return isSmall || numbers.slice(0, 4).every((number) => Number(number) <= 31);
+  if (separator !== '.')
+    return isSmall || REST_OF_MAC.test(after) || numbers.slice(0, 4).every((number) => Number(number) <= 31);
   // tcpdump writes the port as a fifth number.
   if (numbers.length === 5) return isSmall && !after.startsWith(' >') && !before.endsWith('> ');
-  return isSmall && (/^[-+~](?:[a-z]|\d+(?![\d.]))|^\.(?:el|fc|Final)/.test(after) || /[a-z][-_]$/.test(before));
+  return isSmall && (/^[-+~](?:[a-z]|\d+(?![\d.]))|^\.(?:el|fc|Final)/.test(after) || /[a-z][-_]$|~$/.test(before));
 }
 
 export function* findIpv6(text: string): Generator<FoundAddress> {
   // Searching for the colons first is several times faster. A time of day has only two.
   for (const { index } of text.matchAll(/:[\da-f]{0,4}:[\da-f]{0,4}:|::/gi)) {
-    const start = [index - 4, index - 9].find((at) => at >= 0 && startsIpv6(text, at));
+    const start = [index - 4, index + 1].find((at) => at >= 0 && startsIpv6(text, at));
     if (start === undefined) continue;
     const spelt = text.slice(start, IPV6.lastIndex).replace(/(?<!:):$/, '');
     if (!isPublic(spelt)) continue;

@@ -1,14 +1,15 @@
 // Tells the files that are not text, in which a secret cannot be seen.
 
-/** Enough for a tar's first header. */
+/** The size of a tar's header. */
 export const HEAD_BYTES = 512;
 /** A signature in `EMBEDDED_ARCHIVE` is no longer than this. */
 const SIGNATURE_BYTES = 10;
 
 /* eslint-disable no-control-regex -- these match bytes. */
+export const TAR_HEADER = /^[^]{257}ustar[ \0]|^[^\0][^]{98}\0[0-7 ]{7}[ \0]/;
 const SIGNATURES: [RegExp, string][] = [
   [/^\x1f\x8b/, 'an archive within an archive'],
-  [/^[^]{257}ustar[ \0]|^[^\0][^]{98}\0[0-7 ]{6}[0-7 ][ \0]/, 'a tar archive'],
+  [TAR_HEADER, 'a tar archive'],
   [
     /^(?:\xfd7zXZ|\x28\xb5\x2f\xfd|BZh[1-9]|\x04\x22\x4d\x18|PK\x03\x04|7z\xbc\xaf|Rar!|\x1f\x9d|x[\x01\x9c\xda]|\]\0\0)/,
     'compressed by something other than gzip',

@@ -135,7 +135,7 @@ const SHAPES: Shape[] = [
 ];
 
 export const SHAPE_HINTS = SHAPES.flatMap(({ hints }) => hints);
-const SEARCHES = SHAPES.map((shape) => ({ ...shape, hint: anyOf(shape.hints) }));
+const SEARCHES = SHAPES.map((shape) => ({ ...shape, hint: new RegExp(anyOf(shape.hints), 'i') }));
 
 export function findShapes(line: string): Span[] {
   const spans: Span[] = [];

@@ -4,7 +4,8 @@ import type { Span } from './secret.js';
 import { isHarmless } from './values.js';
 
 /** Go prints a header's values as a list, Python has `b'...'`, and others wrap a string, as in `Some("...")`. */
-const WRAPPER = /(?:\[\]string\{|[[(]|[A-Z]\w{2,20}\()?(?:[bBuUrRf]{1,2}|\$)?(?=\\*["'])|\[(?=[A-Za-z]+ )/y;
+const WRAPPER =
+  /(?:\[\]string\{|\(string\) \(len=\d+\) |[[(]|[A-Z]\w{2,20}\()?(?:[bBuUrRf]{1,2}|\$)?(?=\\*["'])|\[(?=[A-Za-z]+ )/y;
 /** An Authorization header's scheme is worth keeping. */
 const SCHEME = /(?:Bearer|Basic|Token|Digest|Negotiate|OAuth|ApiKey) +/iy;
 const QUOTE = /(\\*)(["'`])/y;
@@ -22,7 +23,7 @@ const TRAILING = { word: /[,;)\]}]/, line: /\s/, quotedLine: /[\s"]/ };
 
 /** What starts a mapping, a list or a YAML block, even after `password`. */
 const STRUCTURE =
-  /[{[(](?:[\s{[\]})]|\\*["']|\\+n|$|\*?\w+\.\w+\)|\*?\w+\)[ (])|&\w+(?:\.\w+)?\{|\*?\w+\.\w+\{|map\[|[|>][-+\d]*\s*(?:$|\\+n)/y;
+  /[{[(](?:[\s{[\]})]|\\*["']|\\+n|$|\*?\w+\.\w+\)|\*\w+\)|\w+\)\(|string\) )|&\w+(?:\.\w+)?\{|\*?\w+\.\w+\{|map\[|[|>][-+\d]*\s*(?:$|\\+n)/y;
 /** A Go struct, a flow mapping, or a YAML anchor or tag. A password can look like any of these. */
 const LIKELY_STRUCTURE = /[{[(][\w./-]*[\s:=,]|\{\w+\}|\(\*|[A-Z][A-Za-z]+ ?\{|[&*!][a-z]+\s*$/y;
 
