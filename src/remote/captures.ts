@@ -1,6 +1,6 @@
 // What is collected from each node: kops' files, and the commands that fill them.
 import { UNITS } from '../model/manifest.js';
-import { SUDO, type Command } from './script.js';
+import { SUDO, type Command, type Encoding } from './script.js';
 
 const APPS = ['external-dns', 'dns-controller', 'kops-channels'];
 export const LOGS = [
@@ -15,8 +15,8 @@ export interface Capture extends Command {
   file: string;
 }
 
-const asCaptures = (commands: Record<string, string>): Capture[] =>
-  Object.entries(commands).map(([file, command]) => ({ file, command }));
+export const asCaptures = (commands: Record<string, string>, encoding?: Encoding): Capture[] =>
+  Object.entries(commands).map(([file, command]) => ({ file, command, encoding }));
 
 const inBird = (command: string): string =>
   `if pid=$(pgrep -xo bird); then ${SUDO} nsenter -t "$pid" -m ${command}; fi`;
@@ -30,14 +30,16 @@ export const FIREWALL_CAPTURES = asCaptures({
 
 /** Small, and quick to run. */
 export function smallCaptures(calico: boolean): Capture[] {
-  return asCaptures({
+  const shortText = {
     'ip-routes.log': 'ip route show table all',
     'ip-rules.log': 'ip rule list',
     'ip-link.log': 'ip -s link',
     'netstat.log': 'ss -s',
     sysctls: 'sysctl -a',
-    etchosts: 'cat /etc/hosts',
     modules: 'cat /proc/modules',
+  };
+  const others = {
+    etchosts: 'cat /etc/hosts',
     'kubelet.conf': `${SUDO} cat /var/lib/kubelet/kubelet.conf`,
     ...(calico && {
       'bgp-protocols.log': inBird('birdcl -s /var/run/calico/bird.ctl show protocols all'),
@@ -46,7 +48,8 @@ export function smallCaptures(calico: boolean): Capture[] {
       // grep exits 1 when there is no such connection, which is an answer and not a failure.
       'bgp-conntrack.log': `${SUDO} sh -c '{ conntrack -L 2>/dev/null || cat /proc/net/nf_conntrack; } | grep -w "[sd]port=179" || [ $? = 1 ]'`,
     }),
-  });
+  };
+  return [...asCaptures(shortText, 'buffered'), ...asCaptures(others)];
 }
 
 /** Prints a program's path. kops installs some programs off the PATH, and sudo's own PATH is shorter still. */
@@ -72,6 +75,7 @@ function kubectl(args: string): string {
 export const POD_CAPTURES: Capture[] = APPS.map((app) => ({
   file: `${app}.log`,
   command: kubectl(`logs -n kube-system --all-containers -l k8s-app=${app}`),
+  encoding: 'buffered',
 }));
 
 /** Where a file from /var/log has a journal's name, the file keeps it, as in kops, and the journal gets another. */
@@ -80,7 +84,6 @@ export function journalCaptures(units: string[], logFiles: Capture[], sinceMs: n
   const journal = (name: string, flags: string): Capture => ({
     file: logFiles.some(({ file }) => file === `${name}.log`) ? `${name}.journal.log` : `${name}.log`,
     command: `${SUDO} journalctl ${flags}${since}`,
-    mayStall: true,
   });
   return [
     ...units.map((unit) => journal(unit, `--output=cat -u ${unit}.service`)),
@@ -89,7 +92,10 @@ export function journalCaptures(units: string[], logFiles: Capture[], sinceMs: n
   ];
 }
 
-export const LIST_UNITS = `${SUDO} systemctl list-units -t service --no-pager --no-legend --all`;
+export const LIST_UNITS: Command = {
+  command: `${SUDO} systemctl list-units -t service,mount,socket,timer --no-pager --no-legend --all`,
+  encoding: 'buffered',
+};
 
 /** A failed unit's line starts with a mark, which depends on the locale. */
 export function parseUnits(listing: string): string[] {

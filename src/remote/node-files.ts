@@ -2,7 +2,8 @@ import { setTimeout as delay } from 'node:timers/promises';
 import { UNITS, type FileRecord } from '../model/manifest.js';
 import { count, nameAllocator } from '../support/text.js';
 import * as plan from './captures.js';
-import { readOutput, saveCapture, type NodeJob } from './node-job.js';
+import { readOutput, saveCapture, type NodeJob, type Output } from './node-job.js';
+import { saveRootState, saveUserState } from './node-state.js';
 import {
   CONTAINERD_FILES,
   containerdCaptures,
@@ -36,16 +37,18 @@ interface FilesJob extends NodeJob {
 /** Saves all of a node's files, the small and the live ones first. It reports every failure, and throws none. */
 export async function saveNodeFiles(job: FilesJob): Promise<void> {
   const allocate = nameAllocator();
+  const report = (files: Promise<FileRecord>[]): Promise<unknown> =>
+    Promise.all(files.map((file) => file.then(job.onFile)));
   const saveAll = (batch: string, captures: plan.Capture[]): Promise<unknown> =>
-    Promise.all(
-      captures.map(async (each) => job.onFile(await saveCapture({ ...each, file: allocate(each.file) }, batch, job))),
-    );
+    report(captures.map((each) => saveCapture({ ...each, file: allocate(each.file) }, batch, job)));
 
   // The first script makes the listings that the others need, then reads the small state. The others run as root.
   probeGzip(job);
   const searches = [findFiles(LOG_FILES, logCaptures, job), findFiles(CONTAINERD_FILES, containerdCaptures, job)];
-  const units = findUnits(job);
+  const unitList = readOutput(plan.LIST_UNITS, job, job.searchTimeoutMs);
+  const units = unitList.then((listed) => unitsIn(listed, job));
   const first = saveAll('first', plan.smallCaptures(job.calico));
+  const userState = report(saveUserState(unitList, job));
 
   const found = await Promise.all(searches);
   const files = found.flat().sort((a, b) => a.size - b.size);
@@ -55,10 +58,13 @@ export async function saveNodeFiles(job: FilesJob): Promise<void> {
   // Channels are given out in request order, so on a server that allows few, small files do not wait for large ones.
   await Promise.race([units, delay(UNITS_WAIT_MS)]);
   const second = saveAll('second', [...small, ...plan.FIREWALL_CAPTURES]);
+  const rootState = report(saveRootState('second', job));
   const journals = plan.journalCaptures(await units, files, job.sinceMs);
   await Promise.all([
     first,
+    userState,
     second,
+    rootState,
     saveAll('second', [...journals, ...plan.POD_CAPTURES]),
     saveAll('live', live),
     saveAll('rotated', rotated),
@@ -97,8 +103,7 @@ async function findFiles(search: FileSearch, capturesOf: typeof logCaptures, job
 }
 
 /** The journal can still be readable when systemd does not answer, so in that case every unit is tried. */
-async function findUnits(job: FilesJob): Promise<string[]> {
-  const { output, problem } = await readOutput({ command: plan.LIST_UNITS }, job, job.searchTimeoutMs);
+function unitsIn({ output, problem }: Output, job: FilesJob): string[] {
   if (problem) job.onError(`cannot list the services: ${problem}`);
   return problem ? UNITS : plan.parseUnits(output);
 }

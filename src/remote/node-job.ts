@@ -27,12 +27,22 @@ export interface NodeJob {
   signal: AbortSignal;
 }
 
-/** Runs a command for its output. What it printed before a failure is still given. */
+export interface Output {
+  /** After a failure, what the command printed until then. */
+  output: string;
+  exit: Exit;
+  /** Set if the command did not run to its end. */
+  error?: Error;
+  /** Set for any failure but a missing program or file. */
+  problem: string | undefined;
+}
+
+/** Runs a command for its output. Without a `batch`, it joins the node's first script. */
 export async function readOutput(
-  command: Command,
+  { batch = 'first', ...command }: Command & { batch?: string },
   { transfer, signal }: NodeJob,
   ms: number,
-): Promise<{ output: string; problem: string | undefined }> {
+): Promise<Output> {
   const chunks: Buffer[] = [];
   const open = (): Write => {
     chunks.length = 0;
@@ -43,13 +53,31 @@ export async function readOutput(
     };
   };
   const deadline = { ms, reason: () => new Error(`no answer within ${formatDuration(ms)}`) };
-  const problem = await withScope({ signal, deadline }, (scoped) =>
-    transfer.run({ ...command, batch: 'first', open, signal: scoped }),
-  ).then(
-    (exit) => (exit.status === 0 || isAbsent(exit) ? undefined : excerpt(exit.stderr) || `exit status ${exit.status}`),
-    messageOf,
-  );
-  return { output: Buffer.concat(chunks).toString(), problem };
+  const exit: Exit = { status: null, stderr: '' };
+  try {
+    await withScope({ signal, deadline }, (scoped) => transfer.run({ ...command, batch, open, exit, signal: scoped }));
+  } catch (error) {
+    return { output: Buffer.concat(chunks).toString(), exit, error: error as Error, problem: messageOf(error) };
+  }
+  const problem =
+    exit.status === 0 || isAbsent(exit) ? undefined : excerpt(exit.stderr) || `exit status ${exit.status}`;
+  return { output: Buffer.concat(chunks).toString(), exit, problem };
+}
+
+/** Saves what `summarize` makes of a command's output. The output itself never reaches the disk. */
+export async function saveSummary(
+  name: string,
+  reading: Promise<Output>,
+  summarize: (output: string) => string,
+  { save }: Pick<NodeJob, 'save'>,
+): Promise<FileRecord> {
+  const written = await save(name, async (begin) => {
+    const { output, exit, error } = await reading;
+    const write = begin();
+    if (error) throw error;
+    if (exit.status === 0 || output) write(Buffer.from(summarize(output)));
+  });
+  return recordOf(name, written, (await reading).exit);
 }
 
 export async function saveCapture(
@@ -64,6 +92,10 @@ export async function saveCapture(
     // As in kops, there is a file even if the command never started. That also replaces an earlier run's file.
     await transfer.run({ ...command, batch, open, exit }).finally(() => begun === 0 && begin());
   });
+  return recordOf(name, written, exit);
+}
+
+function recordOf(name: string, written: Written, exit: Exit): FileRecord {
   const status = statusOf(written, exit);
   return {
     name,

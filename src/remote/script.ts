@@ -17,8 +17,6 @@ const MARK_LENGTH = 1 + TOKEN_LENGTH + 1 + DIGITS;
 const MARKS = { b: 'begin', z: 'gzip', n: 'length', s: 'status', e: 'end' } as const;
 export type Mark = (typeof MARKS)[keyof typeof MARKS];
 
-/** A write to a pipe of up to this size is never short. That matters, since uutils' `dd` does not retry one. */
-const PIPE_BUF = 4096;
 /** What `timeout` exits with. */
 export const TIMED_OUT = 124;
 
@@ -31,15 +29,19 @@ export interface Command {
   command: string;
   /** The output's size in bytes, where that is known. */
   size?: number | undefined;
-  /** Set if the output is compressed already. */
-  isArchive?: boolean | undefined;
-  /** Set if it may hang after it has begun to print. Its first output is then sent at once. */
-  mayStall?: boolean | undefined;
+  /** How to send the output at the first attempt. @default 'gzip' */
+  encoding?: Encoding | undefined;
 }
 
-interface Step extends Command {
-  isGzipped: boolean;
-}
+/**
+ * Each way of sending output lets us check that it arrived unchanged. Starting processes is most of the cost of a
+ * collection, so small output uses the ways that need none.
+ * - `gzip`: the stream has a CRC and a length. One process.
+ * - `counted`: plain, with a length from `wc`. Two processes.
+ * - `listed`: plain, and must have the `size` that the node listed.
+ * - `buffered`: held in a shell variable, with its length. Only for short text, since a shell drops NUL bytes.
+ */
+export type Encoding = 'gzip' | 'counted' | 'listed' | 'buffered';
 
 interface ScriptOptions {
   token: string;
@@ -55,15 +57,26 @@ export function newToken(): string {
   return crypto.randomUUID().replaceAll('-', '');
 }
 
-export function scriptFor(steps: readonly Step[], { token, asRoot, secondsLeft, stallMs }: ScriptOptions): string {
-  const step = ({ command, size, isGzipped, mayStall }: Step): string => {
-    const send = !isGzipped ? 'counted' : mayStall ? 'eager' : 'zipped';
-    const end = stallMs !== undefined && size === undefined ? 'b e; q' : 'b e';
-    return `b b; { ${command}; m s $? >&3; } | ${send}; ${end}`;
+export function scriptFor(
+  commands: readonly Command[],
+  { token, asRoot, secondsLeft, stallMs }: ScriptOptions,
+): string {
+  const step = ({ command, size, encoding = 'gzip' }: Command): string => {
+    const run = `${command}; m s $? >&3`;
+    const send = {
+      gzip: `{ ${run}; } | zipped`,
+      counted: `{ ${run}; } | counted`,
+      listed: `${run}; m n ${size ?? 0}`,
+      // The space keeps a subshell from reading as arithmetic, and the dot keeps the last newlines.
+      buffered: `o=$( ${run}; echo .); buffered`,
+    }[encoding];
+    return `b b; ${send}; b e${stallMs !== undefined && size === undefined ? '; q' : ''}`;
   };
   const script = [
     // Debian keeps ip and sysctl off an ordinary user's PATH. Errors are told apart by their English words.
     'export PATH="$PATH:/usr/local/sbin:/usr/sbin:/sbin" LC_MESSAGES=C LANGUAGE=',
+    // Makes bash count bytes and not characters. It is not exported.
+    'unset LC_ALL; LC_ALL=C',
     `S="${asRoot ? '' : REAL_SUDO}"`,
     'exec 3>&1',
     `m() { printf "\\036%s%s%0${DIGITS}d" ${token} "$1" "$2"; }`,
@@ -71,11 +84,10 @@ export function scriptFor(steps: readonly Step[], { token, asRoot, secondsLeft, 
     'b() { t0=$t; read -r t _ 2>/dev/null </proc/uptime; t=${t%.*}${t#*.}; m "$1" 0; m "$1" 0 >&2; }',
     `q() { [ $((t - t0)) -lt ${Math.ceil((stallMs ?? 0) / 10)} ] || exit 0; }`,
     'zipped() { trap "" TERM; m z 0; exec gzip -1; }',
-    // gzip cannot be told to flush, so the first block is a gzip stream of its own.
-    `eager() { trap "" TERM; m z 0; dd bs=${PIPE_BUF} count=1 2>/dev/null | gzip -1; zipped; }`,
     // tee opens a pipe of ours, as the channel may be a socket. If tee fails, the echo makes the length wrong.
     'counted() { m n $({ tee /dev/fd/4 >&3 || echo; } 4>&1 | wc -c); }',
-    ...steps.map(step),
+    'buffered() { o=${o%.}; printf %s "$o"; m n ${#o}; }',
+    ...commands.map(step),
   ].join('; ');
   return `exec ${asRoot ? `${REAL_SUDO} ` : ''}timeout ${secondsLeft.toFixed(1)} sh -c ${shellQuote(script)}`;
 }

@@ -4,6 +4,9 @@ import { compareText, shellQuote } from '../support/text.js';
 import { LOGS, type Capture } from './captures.js';
 import { SUDO } from './script.js';
 
+/** A smaller file is not worth a gzip process on the node. */
+const MIN_GZIP_BYTES = 16_384;
+
 export interface FileSearch {
   folder: string;
   command: string;
@@ -97,7 +100,8 @@ function fileCapture(
     file,
     command: `${SUDO} ${read} ${shellQuote(path)}`,
     size: Math.min(size, cutAt),
-    isArchive,
+    // A file that has grown since it was listed fails the check, and is fetched again.
+    encoding: isArchive || size < MIN_GZIP_BYTES ? 'listed' : 'gzip',
     isLive,
     isTooLarge: isArchive && size > maxBytes,
   };

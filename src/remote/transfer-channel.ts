@@ -2,10 +2,9 @@
 import type { RemoteCommand } from '../ssh/channels.js';
 import type { Write } from '../support/sink.js';
 import { CheckedOutput, OutputMismatch } from './checked-output.js';
-import { newToken, scriptFor, splitAtMarks, type Command, type Mark } from './script.js';
+import { newToken, scriptFor, splitAtMarks, type Command, type Encoding, type Mark } from './script.js';
 
 const MAX_STDERR_LENGTH = 2048;
-/** The last attempt is not gzipped, so output that never arrives intact is still readable. */
 const MAX_ATTEMPTS = 3;
 
 export interface Exit {
@@ -49,7 +48,6 @@ export class TransferChannel implements RemoteCommand {
   readonly #options: TransferChannelOptions;
   /** The jobs that have not been requeued, in the script's order. */
   #jobs: Job[];
-  readonly #gzipped: ReadonlySet<Job>;
   /** Jobs whose output failed the check. The rest of it is ignored. */
   readonly #dropped = new Set<Job>();
   /** Dropped jobs are requeued together, so that they share a script again. */
@@ -64,11 +62,8 @@ export class TransferChannel implements RemoteCommand {
     const token = newToken();
     this.#jobs = jobs;
     this.#options = options;
-    this.#gzipped = new Set(
-      jobs.filter(({ isArchive, mismatches }) => options.usesGzip && !isArchive && mismatches < MAX_ATTEMPTS - 1),
-    );
-    const steps = jobs.map((job) => ({ ...job, isGzipped: this.#gzipped.has(job) }));
-    this.command = scriptFor(steps, { ...options, token });
+    const commands = jobs.map((job) => ({ ...job, encoding: encodingOf(job, options.usesGzip) }));
+    this.command = scriptFor(commands, { ...options, token });
     for (const { exit } of jobs) Object.assign(exit, { status: null, stderr: '' });
     this.onStdout = splitAtMarks(
       token,
@@ -121,7 +116,7 @@ export class TransferChannel implements RemoteCommand {
     if (mark === 'status' && this.#isPending(job)) job.exit.status = value;
     this.#guard(job, () => this.#output?.onMark(mark, value));
     if (mark !== 'end' || job !== this.#current()) return;
-    if (this.#isPending(job) && this.#gzipped.has(job)) this.#options.onGzipWorks();
+    if (this.#isPending(job) && encodingOf(job, this.#options.usesGzip) === 'gzip') this.#options.onGzipWorks();
     this.#stdout.ended++;
     this.#settleEnded(this.#stderr.ended);
   }
@@ -186,4 +181,10 @@ export class TransferChannel implements RemoteCommand {
   #settle(jobs: Job[]): void {
     for (const job of jobs) if (this.#isPending(job)) job.settle();
   }
+}
+
+function encodingOf({ encoding = 'gzip', mismatches }: Job, usesGzip: boolean): Encoding {
+  if (mismatches === 0 && encoding !== 'gzip') return encoding;
+  // The last attempt is not gzipped, so output that never arrives intact is still readable.
+  return usesGzip && mismatches < MAX_ATTEMPTS - 1 ? 'gzip' : 'counted';
 }

@@ -94,25 +94,21 @@ describe("a node's files", { concurrency: 3 }, () => {
       const huge = Array.from({ length: 12 }, (_, index) => `var/log/docker.log.${index}`);
       const files = {
         ...Object.fromEntries(huge.map((path) => [path, ''])),
-        'bin/journalctl': script('echo start; exec sleep 600'),
+        'bin/journalctl': script('touch "$NODE_ROOT/hung"; exec sleep 600'),
       };
       const grow = ({ root }) => huge.forEach((path) => truncateSync(join(root, path), 2 ** 36));
       const small = NODE_FILES.filter((name) => /^(ip|etc|aws|containerd\/)/.test(name));
       const saved = new Set();
       const onEvent = ({ file }) => saved.add(file?.name);
-      const passes = ({ dir }) => {
-        const journal = join(dir, '127.34.0.3/kubelet.log');
-        return { 60_000: () => small.every((name) => saved.has(name)) && existsSync(journal) && read(journal) };
-      };
-      const { record, text, file, seen } = await collectOne(t, { files, maxSessions }, { onEvent, passes }, grow);
+      const passes = ({ root }) => ({
+        60_000: () => small.every((name) => saved.has(name)) && existsSync(join(root, 'hung')),
+      });
+      const { record, file, seen } = await collectOne(t, { files, maxSessions }, { onEvent, passes }, grow);
       assert.deepEqual(
         small.filter((name) => !file(name).whole),
         [],
       );
-      assert.deepEqual(
-        [text('kubelet.log'), file('kubelet.log').status, file('kubelet.log').error],
-        ['start\n', 'cut-short', 'timed out after 60s'],
-      );
+      assert.deepEqual([file('kubelet.log').status, file('kubelet.log').error], ['cut-short', 'timed out after 60s']);
       assert.deepEqual([record.outcome, seen.refusals > 0], ['incomplete', maxSessions === 1]);
     });
   }
@@ -178,7 +174,10 @@ describe("a node's files", { concurrency: 3 }, () => {
     'a sudo that runs no shell': {
       files: { 'bin/sudo': script('case $2 in sh|timeout) exit 1;; esac; shift; exec "$@"') },
     },
-    'a node that drops stderr': { login: 'exec 2>/dev/null', files: { 'proc/modules': '' } },
+    'a node that drops stderr': {
+      login: 'exec 2>/dev/null',
+      files: { 'proc/modules': '', 'run/systemd/resolve/resolv.conf': '' },
+    },
     'no gzip': { files: { 'bin/gzip': script('exit 127') } },
     'a gzip that only copies': { files: { 'bin/gzip': script('exec /bin/cat') } },
     'a gzip that prints nothing': { files: { 'bin/gzip': script('exec /bin/cat >/dev/null') } },
@@ -226,6 +225,11 @@ describe("a node's files", { concurrency: 3 }, () => {
     });
   }
 
+  test('are fetched again if they have grown since they were listed', async (t) => {
+    const { text, file } = await collectOne(t, { files: { 'bin/find': script(`printf '3 0 /var/log/kern.log\\0'`) } });
+    assert.deepEqual({ text: text('kern.log'), whole: file('kern.log').whole }, { text: 'the file\n', whole: true });
+  });
+
   test('are kept but marked if other text always gets into them', async (t) => {
     const { text, file, record, failures } = await collectOne(t, interrupted('true'));
     const { status, whole, error } = file('sysctls');
@@ -237,7 +241,7 @@ describe("a node's files", { concurrency: 3 }, () => {
     assert.match(record.errors.join(), /cannot search \/var\/log: the output differs/);
     assert.deepEqual(
       failures.map(({ what }) => what),
-      ['file search', 'file search', 'sysctls'],
+      ['file search', 'file search', 'state/certificates.json', 'sysctls'],
     );
   });
 
@@ -246,11 +250,10 @@ describe("a node's files", { concurrency: 3 }, () => {
     ['is missing', 'exit 127'],
   ]) {
     test(`are not called whole if the program that sends them ${name}`, async (t) => {
-      const { failures } = await collectOne(t, { files: { 'bin/tee': script(tee) } });
-      assert.deepEqual(
-        failures.map(({ what }) => what),
-        ['etcd.log.1.gz'],
-      );
+      const files = { 'bin/tee': script(tee), 'bin/gzip': script('exit 127') };
+      const { status, error } = (await collectOne(t, { files })).file('etchosts');
+      assert.equal(status, 'failed');
+      assert.match(error, /differs from what the node sent/);
     });
   }
 
@@ -315,7 +318,7 @@ describe("a node's files", { concurrency: 3 }, () => {
 
   test("are the live logs first and each log's newest rotations next, and the manifest says what was left out", async (t) => {
     const rotated = Array.from({ length: 1100 }, (_, index) => [`var/log/docker.log.${index}`, '']);
-    const files = { ...Object.fromEntries(rotated), 'var/log/etcd.log': 'live', 'bin/cat': script('echo read') };
+    const files = { ...Object.fromEntries(rotated), 'var/log/etcd.log': '', 'bin/cat': script('') };
     const age = ({ root }) =>
       ['etcd.log', 'etcd.log.1.gz', 'docker.log.7'].forEach((name) => utimesSync(join(root, 'var/log', name), 1, 1));
     const { record, file } = await collectOne(t, { files }, {}, age);

@@ -11,10 +11,9 @@ for each; do shift; case $each in /*) set -- "$@" "$NODE_ROOT$each";; *) set -- 
 
 const PROGRAMS = {
   ...Object.fromEntries(
-    ['journalctl', 'iptables', 'nft', 'ip', 'ss', 'sysctl', 'kubectl', 'nsenter'].map((name) => [
-      `bin/${name}`,
-      echo(name),
-    ]),
+    ['journalctl', 'iptables', 'nft', 'ip', 'ss', 'sysctl', 'kubectl', 'nsenter', 'df', 'timedatectl', 'crictl'].map(
+      (name) => [`bin/${name}`, echo(name)],
+    ),
   ),
   'bin/sudo': '#!/bin/sh\n[ "$1" = -n ] || exec sleep 600\nshift\nexec "$@"\n',
   'bin/pgrep': '#!/bin/sh\necho 7\n',
@@ -23,13 +22,17 @@ const PROGRAMS = {
     "#!/bin/sh\necho '● kubelet.service loaded failed failed'\necho '  containerd.service loaded active running'\necho '  x.service a docker.service b'\n",
   // These see the folder as the root of the disk.
   ...Object.fromEntries(['cat', 'tail', 'gzip'].map((name) => [`bin/${name}`, `${IN_ROOT}exec ${name} "$@"\n`])),
-  'bin/find': `${IN_ROOT}find "$@" | sed -z "s|$NODE_ROOT||"\n`,
+  'bin/find': `${IN_ROOT}find "$@" | sed -z "s|$NODE_ROOT||g"\n`,
 };
 
 export const BINARY = Buffer.from([0x1f, 0x8b, 0xff, 0, 13, 10, 0x80]);
 
 const DISK = {
   'etc/hosts': 'hosts\n',
+  'etc/os-release': 'ID=ubuntu\n',
+  'etc/resolv.conf': 'nameserver 127.0.0.53\n',
+  'proc/loadavg': '0.10 0.20 0.30 1/100 7\n',
+  'proc/meminfo': 'MemTotal: 4000000 kB\n',
   'etc/containerd/config.toml': 'version = 3\n',
   'etc/containerd/certs.d/a/hosts.toml': 'mirror\n',
   'etc/containerd/certs.d/a/client.key': 'not wanted\n',
@@ -69,6 +72,10 @@ export const NODE_FILES = [
     'kubelet.conf',
   ],
   ...['kubelet.log', 'modules', 'netstat.log', 'nftables-ruleset.log', 'sysctls'],
+  ...[
+    ...['certificates.json', 'clock.json', 'containers', 'df', 'failed-units', 'loadavg', 'meminfo', 'os-release'],
+    ...['resolv.conf', 'resolv.upstream.conf', 'timedatectl'],
+  ].map((name) => `state/${name}`),
 ];
 
 /** `files` add to the disk, or replace its programs. `env` is for the shell. */

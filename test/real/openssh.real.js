@@ -53,19 +53,19 @@ for (const [name, settings] of Object.entries({
 for (const sessions of [2, 4]) {
   test(`a journal that never ends starves nothing, with MaxSessions ${sessions}`, async (t) => {
     const files = {
-      'bin/journalctl': '#!/bin/sh\necho "$*"; case "$*" in *kubelet*) while echo; do sleep 1; done;; esac',
+      'bin/journalctl':
+        '#!/bin/sh\necho "$*"; case "$*" in *kubelet*) touch "$NODE_ROOT/hung"; while echo; do sleep 1; done;; esac',
     };
-    const { env, dir, port, args, nodes } = await startCluster(t, oneNode(), {
+    const { env, dir, root, port, args, nodes } = await startCluster(t, oneNode(), {
       files,
       settings: [`MaxSessions ${sessions}`],
     });
     let [saved, hasSplit] = [0, false];
-    const hasBegun = (path) => existsSync(path) && read(path) !== '';
     const onEvent = ({ type }) => type === 'file-saved' && saved++;
     const [, privateKey, , , , sshUser] = args;
     // All the node's other files, and its console.
     const passes = {
-      2000: () => hasBegun(join(dir, '127.34.0.3/kubelet.log')) && !hasSplit && (hasSplit = true),
+      2000: () => existsSync(join(root, 'hung')) && !hasSplit && (hasSplit = true),
       60_000: () => saved === NODE_FILES.length,
     };
     await withHeldClock(() => collectLogs({ env, dir, privateKey, sshUser, sshPort: port, onEvent }), { passes });
