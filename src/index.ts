@@ -37,7 +37,8 @@ export type { Analysis, AnalysisFinding, Evidence, SharedTrait, Subject } from '
 export type { Change } from './model/change.js';
 export { formatAnalysis, type AnalysisFormat } from './report/analysis.js';
 export type { SavedAnalysis } from './report/analysis-json.js';
-export { clusterStatus, type ClusterStatus, type MachineStatus } from './status/cluster-status.js';
 export type { BundleResult } from './bundle/bundle-folder.js';
 export type { BundleOptions } from './bundle/options.js';
+export { clusterStatus, type ClusterStatus } from './status/cluster-status.js';
+export type { MachineStatus } from './status/machines.js';
 export { bundleFolder } from './commands/bundle-folder.js';

@@ -118,7 +118,7 @@ async function collectAll(
 
 function firstManifest(
   startedAt: string,
-  { snapshot, gaps }: FoundNodes,
+  { snapshot, gaps, apiState }: FoundNodes,
   plan: NodePlan,
   { kubernetes }: Pick<Settings, 'kubernetes'>,
 ): Manifest {
@@ -135,6 +135,7 @@ function firstManifest(
       .filter(({ errors }) => errors.length > 0),
     nodes: [...plan.records.values()],
     kubernetes: kubernetes ? emptyKubernetesRecord(kubernetes.namespaces) : null,
+    ...(apiState && { apiState }),
   };
 }
 

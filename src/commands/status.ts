@@ -1,15 +1,76 @@
-import { clusterStatus, STATUS_DEFAULTS } from '../status/cluster-status.js';
+import { verdictOf } from '../report/verdict.js';
+import { clusterStatus, STATUS_DEFAULTS, type ClusterStatus } from '../status/cluster-status.js';
+import { lacksAZone, waitUntilHealthy } from '../status/wait.js';
+import { DumpError } from '../support/errors.js';
+import { abbreviate, count } from '../support/text.js';
 import { clusterFlags, dumpOptionsFrom, type ClusterFlags } from './cluster-flags.js';
-import type { Command } from './command.js';
+import { EXIT, type Command, type Io } from './command.js';
+import { durationFlag, integerFlag } from './flag-types.js';
 import { ANALYSIS_FLAGS, printAnalysis, type AnalysisFlags } from './print-analysis.js';
 
-export const command: Command<ClusterFlags & AnalysisFlags> = {
+interface WaitFlags {
+  wait?: number;
+  count?: number;
+}
+
+export const command: Command<ClusterFlags & AnalysisFlags & WaitFlags> = {
   argument: '[CLUSTER]',
   description:
-    "Lists a live cluster's machines and says what is broken, from Compute, the API server and serial consoles. It needs no SSH. Exits 2 if a finding is failed.",
-  examples: ['demo.k8s.local', 'demo.k8s.local -o json'],
-  flags: { Output: ANALYSIS_FLAGS, ...clusterFlags(STATUS_DEFAULTS) },
+    "Lists a live cluster's machines, and says what is broken and what changed, from Compute, the API server and serial consoles. Exits 2 if a finding is failed.",
+  examples: ['demo.k8s.local', 'demo.k8s.local -o json', 'demo.k8s.local --wait 10m --count 3'],
+  flags: {
+    Output: ANALYSIS_FLAGS,
+    Waiting: [
+      durationFlag('--wait', 'ask again until the cluster is healthy, and exit 2 if this time runs out'),
+      integerFlag('--count', 'how many healthy looks in a row are wanted (default: 1)', 1),
+    ],
+    ...clusterFlags(STATUS_DEFAULTS),
+  },
   async run(flags, args, io) {
-    return printAnalysis(await clusterStatus(dumpOptionsFrom(flags, args, io)), flags, io);
+    const emit = withoutRepeats(io.emit);
+    const options = dumpOptionsFrom(flags, args, { ...io, emit });
+    const look = (): Promise<ClusterStatus> => clusterStatus(options);
+    if (flags.wait === undefined && flags.count === undefined) {
+      const status = await look();
+      const exitCode = await printAnalysis(status, flags, io);
+      return lacksAZone(status) ? EXIT.incomplete : exitCode;
+    }
+
+    if (flags.replay)
+      throw new DumpError('USAGE', 'A recording never changes, so there is nothing to wait for.', {
+        hint: 'Leave out --replay, or --wait and --count.',
+      });
+    const { wait: waitMs = 0, count: wanted = 1 } = flags;
+    let shown: string | undefined;
+    const onLook = (outcome: ClusterStatus | DumpError, healthyLooks: number): void => {
+      const message =
+        healthyLooks > 0 ? `Healthy ${healthyLooks} of ${wanted} times.` : `Waiting: ${obstacleIn(outcome)}`;
+      if (message !== shown) io.report(`${(shown = message)}\n`);
+    };
+    const { status, isHealthy } = await waitUntilHealthy(look, { waitMs, count: wanted, signal: io.signal, onLook });
+    await printAnalysis(status, flags, io);
+    if (!isHealthy && waitMs > 0)
+      io.report(
+        `Time ran out before the cluster was healthy${wanted > 1 ? ` ${count(wanted, 'time')} in a row` : ''}.\n`,
+      );
+    return isHealthy ? EXIT.ok : EXIT.incomplete;
   },
 };
+
+function obstacleIn(outcome: ClusterStatus | DumpError): string {
+  if (outcome instanceof DumpError) return outcome.message;
+  const { verdict, missing } = outcome;
+  const unseen = missing.filter(({ reason }) => reason === missing[0]?.reason);
+  if (verdict === 'broken' || !unseen[0]) return verdictOf(outcome);
+  return `${abbreviate(unseen.map(({ part }) => part))}: ${unseen[0].reason}`;
+}
+
+/** Each look would give the same notices and warnings again. */
+function withoutRepeats(emit: Io['emit']): Io['emit'] {
+  const said = new Set<string>();
+  return (event) => {
+    const isRepeat =
+      (event.type === 'notice' || event.type === 'warning') && said.size === said.add(event.message).size;
+    if (!isRepeat) emit(event);
+  };
+}

@@ -1,9 +1,11 @@
 // From findings to the answer: is the cluster broken, and if not, was enough seen to call it healthy?
+import { changesIn } from '../facts/changes/index.js';
 import type { Facts } from '../facts/facts.js';
 import { expectedNodes, indexRoles, isBooting, templateOfNode } from '../facts/nodes.js';
 import { toMissing, type Gap } from '../model/gap.js';
 import { compareText } from '../support/text.js';
 import type { Analysis, AnalysisFinding } from './finding.js';
+import { withSharedTraits } from './shared-traits.js';
 
 export interface Seen {
   facts: Facts;
@@ -26,7 +28,8 @@ export function conclude(findings: AnalysisFinding[], { facts, gaps, unseenNodes
       : isSeenToWork(facts)
         ? 'healthy'
         : 'unknown',
-    findings,
+    findings: withSharedTraits(findings, facts),
+    changes: changesIn(facts),
     missing: toMissing([...gaps, ...stillBooting(facts)]),
     nodes: facts.nodes
       .map((node) => ({

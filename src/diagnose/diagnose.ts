@@ -1,4 +1,5 @@
 // Rules and facts in, findings out. `analyze` and `status` differ only in where their facts come from.
+import { CHANGE_QUERIES } from '../facts/changes/index.js';
 import type { Facts, Needs } from '../facts/facts.js';
 import { controlPlaneOf } from '../facts/nodes.js';
 import { patternsOf } from '../logs/patterns.js';
@@ -14,7 +15,7 @@ import type { Judged, RuleSet } from './rule.js';
 export function needsOf({ rules }: RuleSet): Needs {
   return {
     patterns: rules.map(patternsOf),
-    queries: distinct(rules.flatMap((rule) => ('reads' in rule && rule.reads) || [])),
+    queries: distinct([...rules.flatMap((rule) => ('reads' in rule && rule.reads) || []), ...CHANGE_QUERIES]),
   };
 }
 

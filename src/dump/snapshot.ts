@@ -10,6 +10,8 @@ export interface Snapshot {
   machines: Machine[];
   /** The members that have no instance, sorted by name. */
   uncreated: Member[];
+  /** Those of the region that could be read. */
+  zones: string[];
   subnets: string[];
   vpc: string | undefined;
   gaps: ComputeGap[];
@@ -23,7 +25,7 @@ export interface ComputeGap extends Gap {
 }
 
 export function emptySnapshot(cluster: Cluster, gaps: ComputeGap[] = []): Snapshot {
-  return { cluster, machines: [], uncreated: [], subnets: [], vpc: undefined, gaps };
+  return { cluster, machines: [], uncreated: [], zones: [], subnets: [], vpc: undefined, gaps };
 }
 
 export function computeGap(part: string, error: DumpError, zone?: string): ComputeGap {

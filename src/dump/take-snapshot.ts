@@ -49,6 +49,7 @@ export async function takeSnapshot(run: Run, tolerance: Tolerance): Promise<Snap
     cluster,
     machines: members.filter(isMachine),
     uncreated: members.filter(({ instance }) => !instance),
+    zones: (await zones).filter((name) => !gaps.some(({ zone }) => zone === name)),
     subnets: distinct(subnets.map(({ name }) => name)).sort(),
     vpc: networks[0]?.name,
     gaps: gaps.sort((a, b) => compareText(a.part, b.part)),

@@ -1,4 +1,4 @@
-import { timeOfField } from '../logs/time.js';
+import { MINUTE_MS, timeOfField } from '../logs/time.js';
 import { dig, digText, groupBy } from '../support/collections.js';
 import type { Facts } from './facts.js';
 import type { InFile, ObjectQuery } from './objects.js';
@@ -39,6 +39,11 @@ export const WARNING_EVENTS: ObjectQuery<WarningEvent> = {
     };
   },
 };
+
+/** An event counts only while its object is in trouble. Clocks differ a little. */
+export function during<T extends WarningEvent>(events: T[], since: string | undefined): T[] {
+  return events.filter(({ lastAt = Infinity }) => lastAt >= (timeOfField(since) ?? 0) - MINUTE_MS);
+}
 
 /** Gives a lookup of an object's warning events, the latest first. The rule must have `WARNING_EVENTS` in its `reads`. */
 export function indexEvents({ objects }: Facts): (object: ObjectName) => InFile<WarningEvent>[] {

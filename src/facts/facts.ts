@@ -2,9 +2,10 @@
 import type { CloudFacts } from '../dump/cloud-facts.js';
 import type { RulePatterns } from '../logs/patterns.js';
 import type { LogScan } from '../logs/scan-log.js';
+import type { ApiServerState } from '../model/api-server.js';
 import type { Cluster } from '../model/cluster.js';
 import type { ClusterNode } from '../model/node.js';
-import type { ObjectFacts, ObjectQuery } from './objects.js';
+import type { InFile, ObjectFacts, ObjectQuery } from './objects.js';
 
 export interface Facts extends ObjectFacts {
   /** When the cluster was looked at. */
@@ -15,6 +16,8 @@ export interface Facts extends ObjectFacts {
   nodes: ClusterNode[];
   cloud: CloudFacts | undefined;
   nodeList: NodeList | undefined;
+  /** `undefined` if it was not asked. `file` says where this is from. */
+  apiServer: InFile<ApiServerState> | undefined;
   logs: ScannedLog[];
 }
 

@@ -4,6 +4,7 @@ import { programOfFile } from '../logs/log-name.js';
 import { scanFiles } from '../logs/scan-files.js';
 import { timeOfField } from '../logs/time.js';
 import type { Gap } from '../model/gap.js';
+import { MANIFEST_FILE } from '../model/manifest.js';
 import { SYSTEM_NAMESPACE } from '../model/pod.js';
 import { inBackground } from '../support/deadline.js';
 import type { Facts, Needs, ScannedLog } from './facts.js';
@@ -34,8 +35,18 @@ export async function readFolderFacts(folder: LogFolder, needs: Needs, signal: A
   });
   const scanning = inBackground(scanFiles(tasks, needs.patterns, signal));
 
-  const { names, gaps: nodeGaps, ...nodeFacts } = await readFolderNodes(folder, signal);
-  const { gaps: objectGaps, ...objectFacts } = await readObjects(folderObjects(folder, signal), needs.queries);
+  const { names, changedSinceLists, gaps: nodeGaps, ...nodeFacts } = await readFolderNodes(folder, signal);
+  const source = folderObjects(folder, signal);
+  const { gaps: objectGaps, ...objectFacts } = await readObjects(source, needs.queries, nodeFacts.nodes);
+  if (changedSinceLists.size > 0) {
+    // What held a pod back may have been mended with its node.
+    objectFacts.pods = objectFacts.pods.filter(({ node }) => node && !changedSinceLists.has(node));
+    objectFacts.hasSystemPods = false;
+    objectGaps.push({
+      part: 'the pods as they are now',
+      reason: 'nodes have changed since an earlier run listed them',
+    });
+  }
 
   const systemPods = objectFacts.pods.filter(({ namespace }) => namespace === SYSTEM_NAMESPACE);
   const nodeOfPod = new Map(systemPods.map(({ name, node }) => [name, node]));
@@ -50,7 +61,13 @@ export async function readFolderFacts(folder: LogFolder, needs: Needs, signal: A
   });
   placeUptimes(logs, nodeFacts.nodes);
 
-  const known = { ...nodeFacts, ...objectFacts, now: collectedAt ?? endOfLogs(logs, estimate) ?? Date.now() };
+  const apiServer = folder.manifest?.apiState && { ...folder.manifest.apiState, file: MANIFEST_FILE };
+  const known = {
+    ...nodeFacts,
+    ...objectFacts,
+    apiServer,
+    now: collectedAt ?? endOfLogs(logs, estimate) ?? Date.now(),
+  };
   const unseen = findUnseenNodes(folder, { ...nodeFacts, names });
   return {
     facts: { ...known, logs: [...logs, ...scanObjectMessages(known, needs)] },

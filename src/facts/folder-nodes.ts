@@ -4,16 +4,16 @@ import { gapsIn } from '../dump/snapshot.js';
 import { takePartialSnapshot } from '../dump/take-snapshot.js';
 import type { FolderNode, LogFolder } from '../folder/reader.js';
 import { gapFromError, type Gap } from '../model/gap.js';
-import { CLOUD_FILE, MANIFEST_FILE } from '../model/manifest.js';
+import { CLOUD_FILE } from '../model/manifest.js';
 import type { ClusterNode } from '../model/node.js';
-import { joinNodes, nodeOfObject } from '../model/registered-node.js';
+import { joinNodes } from '../model/registered-node.js';
 import { withRun } from '../run/run.js';
 import { expectedFailure } from '../support/errors.js';
 import type { Facts } from './facts.js';
-import { folderObjects } from './folder-objects.js';
-import { NODES } from './objects.js';
+import { readRegistered, type Registered } from './folder-registered.js';
 
-export interface FolderNodes extends Pick<Facts, 'cluster' | 'cloud' | 'nodes' | 'nodeList'> {
+export interface FolderNodes
+  extends Pick<Facts, 'cluster' | 'cloud' | 'nodes' | 'nodeList'>, Pick<Registered, 'changedSinceLists'> {
   /** The node that each of the folder's own belongs to. */
   names: Map<FolderNode, string>;
   gaps: Gap[];
@@ -53,28 +53,6 @@ function withoutCloud({ manifest }: LogFolder, gap: Gap): Part<'cluster' | 'clou
     membership: { group, errors, currentAction: undefined, instanceStatus: undefined },
   }));
   return { cluster: manifest?.cluster, cloud: undefined, nodes, gaps: [gap] };
-}
-
-/** From the saved list, unless the collection has noted the same of each node more lately. */
-async function readRegistered(folder: LogFolder, signal: AbortSignal): Promise<Part<'nodeList'>> {
-  const list = folder.lists.find(({ resource, namespace }) => resource === 'nodes' && !namespace);
-  const records = folder.nodes.flatMap(({ record }) => (record?.registration ? record : []));
-  const areAllNew = records.length === folder.nodes.length && records.every(({ fromRunAt }) => !fromRunAt);
-  if (list && !(folder.manifest?.kubernetes?.fromRunAt && areAllNew)) {
-    const { items, isWhole, gaps } = await folderObjects({ ...folder, lists: [list] }, signal)(NODES);
-    return { nodes: items.map(({ node }) => node), nodeList: { file: list.path, isWhole, holds: () => isWhole }, gaps };
-  }
-  const absent = new Set(records.filter(({ registration }) => registration === 'absent').map(({ name }) => name));
-  return {
-    nodes: records
-      .filter(({ name }) => !absent.has(name))
-      .map(({ name, registration }) => ({
-        ...nodeOfObject({ metadata: { name } }),
-        registration: { ready: registration === 'ready' },
-      })),
-    nodeList: { file: MANIFEST_FILE, isWhole: areAllNew && records.length > 0, holds: ({ name }) => absent.has(name) },
-    gaps: records.length === 0 ? [{ part: NODES.description, reason: 'it was not collected' }] : [],
-  };
 }
 
 /** kops names an unregistered node's folder by its address. A folder that matches no node is one of its own. */

@@ -3,14 +3,15 @@ import { listEach } from '../kubernetes/list-each.js';
 import { gapFromError } from '../model/gap.js';
 import { KUBERNETES_FOLDER } from '../model/manifest.js';
 import type { KubeObject } from '../model/registered-node.js';
+import { factsOf } from '../net/request-failure.js';
 import { OPTIONAL_WAIT_MS } from '../run/optional-reads.js';
 import { digText, distinct } from '../support/collections.js';
 import { withScope } from '../support/deadline.js';
 import { formatDuration } from '../support/duration.js';
 import { listNameOf, type InFile, type ObjectList, type ObjectQuery } from './objects.js';
 
-/** For a list whose pages keep coming. */
-const LONGEST_LIST_MS = 15_000;
+/** For a list whose pages keep coming. The largest clusters have a thousand pages of pods. */
+const LONGEST_LIST_MS = 120_000;
 
 /** A list that fails keeps the pages that came before. */
 export async function listLive<T>(
@@ -30,12 +31,16 @@ export async function listLive<T>(
     ms: LONGEST_LIST_MS,
     reason: () => new Error(`the list did not end within ${formatDuration(LONGEST_LIST_MS)}`),
   };
+  // A page that times out may have been refused first, which says more.
+  let refusal: unknown;
+  const onRetry = (error: unknown): void => void (refusal = error);
   try {
     await withScope({ signal, deadline }, (scoped) =>
-      listEach(client, { path, fieldSelector, signal: scoped, pageTimeoutMs: OPTIONAL_WAIT_MS }, onObject),
+      listEach(client, { path, fieldSelector, signal: scoped, onRetry, pageTimeoutMs: OPTIONAL_WAIT_MS }, onObject),
     );
     return { items, isWhole: true, gaps: [] };
   } catch (error) {
-    return { items, isWhole: false, gaps: [gapFromError(query.description, error)], error };
+    const told = factsOf(error).status || !factsOf(refusal).status ? error : refusal;
+    return { items, isWhole: false, gaps: [gapFromError(query.description, told)], error };
   }
 }

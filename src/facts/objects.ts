@@ -3,6 +3,8 @@ import type { Gap } from '../model/gap.js';
 import type { ClusterNode } from '../model/node.js';
 import { isTroubled, podOfObject, SIGNS_OF_TROUBLE, SYSTEM_NAMESPACE, type PodState } from '../model/pod.js';
 import { nodeOfObject, type KubeObject } from '../model/registered-node.js';
+import { dig, isRecord } from '../support/collections.js';
+import { escapeRegExp } from '../support/text.js';
 
 export interface ObjectQuery<T> {
   /** For a report of what was not seen, such as `the list of nodes`. */
@@ -40,27 +42,38 @@ export const NODES: ObjectQuery<{ node: ClusterNode }> = {
 };
 
 /** They are listed by themselves, since the list of all pods may be too long or forbidden. */
-const SYSTEM_PODS: ObjectQuery<PodState> = {
-  description: `the pods in ${SYSTEM_NAMESPACE}`,
-  apiVersion: 'v1',
-  resource: 'pods',
-  namespace: SYSTEM_NAMESPACE,
-  pick: (object) => ({ ...podOfObject(object), namespace: SYSTEM_NAMESPACE }),
-};
+function systemPods(cordoned: ReadonlySet<string | undefined>): ObjectQuery<PodState> {
+  return {
+    description: `the pods in ${SYSTEM_NAMESPACE}`,
+    apiVersion: 'v1',
+    resource: 'pods',
+    namespace: SYSTEM_NAMESPACE,
+    pick: (object) => pickPod(object, SYSTEM_NAMESPACE, cordoned),
+  };
+}
 
-const OTHER_PODS: ObjectQuery<PodState> = {
-  description: 'the other pods',
-  apiVersion: 'v1',
-  resource: 'pods',
-  mentioning: SIGNS_OF_TROUBLE,
-  pick: (object, namespace = '') => {
-    const pod = namespace === SYSTEM_NAMESPACE ? undefined : podOfObject(object);
-    return pod && isTroubled(pod) ? { ...pod, namespace } : undefined;
-  },
-};
+function otherPods(cordoned: ReadonlySet<string>): ObjectQuery<PodState> {
+  return {
+    description: 'the other pods',
+    apiVersion: 'v1',
+    resource: 'pods',
+    fieldSelector: `metadata.namespace!=${SYSTEM_NAMESPACE},status.phase!=Succeeded`,
+    mentioning: new RegExp([SIGNS_OF_TROUBLE.source, ...[...cordoned].map(escapeRegExp)].join('|')),
+    pick: (object, namespace = '') => {
+      const pod = namespace === SYSTEM_NAMESPACE ? undefined : pickPod(object, namespace, cordoned);
+      return pod && (isTroubled(pod) || pod.labels) ? pod : undefined;
+    },
+  };
+}
+
+function pickPod(object: KubeObject, namespace: string, cordoned: ReadonlySet<string | undefined>): PodState {
+  const pod = Object.assign(podOfObject(object), { namespace });
+  const labels = dig(object, 'metadata', 'labels');
+  return cordoned.has(pod.node) ? { ...pod, labels: isRecord(labels) ? labels : {} } : pod;
+}
 
 export interface ObjectFacts {
-  /** All of kube-system's, and the others that are in trouble. */
+  /** All of kube-system's, and the others that are in trouble or on a cordoned node. */
   pods: InFile<PodState>[];
   /** Whether the list of kube-system's pods was read to its end. */
   hasSystemPods: boolean;
@@ -72,10 +85,12 @@ export interface ObjectFacts {
 export async function readObjects(
   source: ObjectSource,
   queries: ObjectQuery<unknown>[],
+  nodes: ClusterNode[],
 ): Promise<ObjectFacts & { gaps: Gap[] }> {
+  const cordoned = new Set(nodes.filter(({ registration }) => registration?.cordon).map(({ name }) => name));
   const [system, others, ...lists] = await Promise.all([
-    source(SYSTEM_PODS),
-    source(OTHER_PODS),
+    source(systemPods(cordoned)),
+    source(otherPods(cordoned)),
     ...queries.map(source),
   ]);
   return {

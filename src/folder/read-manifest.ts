@@ -29,6 +29,14 @@ const ManifestSchema = v.object({
   missing: v.array(v.object({ part: text, reason: text })),
   neverCreated: v.optional(v.array(v.object({ name: text, zone: text, group: text, errors: texts }))),
   nodes: v.array(NodeSchema),
+  apiState: v.optional(
+    v.object({
+      version: v.optional(text),
+      certificate: v.optional(v.object({ notBefore: text, notAfter: text })),
+      problem: v.optional(text),
+      nodes: v.optional(v.object({ ready: texts, notReady: texts })),
+    }),
+  ),
   kubernetes: v.nullable(
     v.object({ problems: v.array(v.object({ part: text, status: text, reason: text, paths: texts })) }),
   ),

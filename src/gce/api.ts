@@ -55,7 +55,7 @@ export const ENDPOINTS: Record<Kind, Endpoint> = {
   instanceTemplates: list(
     'global/instanceTemplates',
     'instanceTemplates',
-    'name,selfLink,properties(metadata/items,networkInterfaces(network,subnetwork))',
+    'name,selfLink,creationTimestamp,properties(metadata/items,networkInterfaces(network,subnetwork),machineType,labels,disks(boot,initializeParams),scheduling/provisioningModel)',
   ),
   networks: list('global/networks', 'networks', 'name,selfLink'),
   firewalls: list('global/firewalls', 'firewalls'),
@@ -77,7 +77,7 @@ export const ENDPOINTS: Record<Kind, Endpoint> = {
     ...list(
       'zones/{location}/operations',
       'zoneOperations',
-      'operationType,targetLink,targetId,insertTime,statusMessage,error',
+      'operationType,targetLink,targetId,insertTime,statusMessage,user,error',
     ),
     orderBy: 'creationTimestamp desc',
   },

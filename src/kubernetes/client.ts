@@ -1,4 +1,5 @@
 import type { Agent } from 'node:http';
+import type { ApiServerState } from '../model/api-server.js';
 import { agentThrough, createAgents, type Dial } from '../net/agents.js';
 import { digText, isRecord, parseJson } from '../support/collections.js';
 import { abortable, bounded, type Scope } from '../support/deadline.js';
@@ -60,8 +61,10 @@ export class KubeRefusal extends RequestFailure {
   /** With a 410, a token that goes on from the same place in a newer snapshot. */
   readonly continueToken: string | undefined;
 
-  constructor({ status, retryAfter }: Reply, body: unknown) {
-    const message = digText(body, 'message');
+  constructor({ status, retryAfter }: Reply, text: string) {
+    const body = parseJson(text);
+    // The health endpoints answer in plain text, with a line for each check.
+    const message = digText(body, 'message') ?? text.match(/^\[-].*/gm)?.join(', ');
     super(message ? `HTTP ${status}: ${message}` : `HTTP ${status}`, {
       status,
       transient: isTransientStatus(status),
@@ -74,6 +77,8 @@ export class KubeRefusal extends RequestFailure {
 /** Reads from one API server. It sends only GET. It waits for a server that is slow, and not for one that is dead. */
 export class KubeClient {
   readonly defaultNamespace: string;
+  /** Set by the first reply. */
+  serverCertificate: ApiServerState['certificate'];
   readonly #credentials: KubeCredentials;
   /** One for each credential, so that a renewed client certificate gets new connections. */
   readonly #agents = new Map<KubeAuth, Agent>();
@@ -96,6 +101,18 @@ export class KubeClient {
     this.#credentials = credentials;
     this.#settings = settings;
     this.#liveness = new Liveness(this.#ping, settings.signal);
+  }
+
+  get host(): string {
+    return hostOf(this.#urlOf(''));
+  }
+
+  get hasConnected(): boolean {
+    return this.#liveness.hasConnected;
+  }
+
+  get hasDetour(): boolean {
+    return Boolean(this.#settings.detour);
   }
 
   /** `maxBytes` is given for a page of a list. */
@@ -186,7 +203,7 @@ export class KubeClient {
             const reply = await this.#send(this.#urlOf(path, query), auth, scoped, !isList);
             restartClock();
             const body = onEachChunk(reply.body, () => (restartClock(), this.#liveness.noteActivity()));
-            if (reply.status >= 300) throw new KubeRefusal(reply, parseJson((await readBody(body)).toString()));
+            if (reply.status >= 300) throw new KubeRefusal(reply, (await readBody(body)).toString());
             return consume(body);
           },
         ),
@@ -217,6 +234,7 @@ export class KubeClient {
       throw new RequestFailure(`the proxy answered HTTP ${reply.status}`, {
         transient: isTransientStatus(reply.status),
       });
+    this.serverCertificate ??= datesOf(reply);
     this.#liveness.noteActivity(measuresLatency && reply.status < 500 ? performance.now() - started : 0);
     return reply;
   }
@@ -234,6 +252,12 @@ export class KubeClient {
     for (const [key, value] of Object.entries(query)) if (value !== undefined) url.searchParams.set(key, String(value));
     return url;
   }
+}
+
+function datesOf({ certificate }: Reply): ApiServerState['certificate'] {
+  const { valid_from = '', valid_to = '' } = certificate() ?? {};
+  const [from, to] = [new Date(valid_from), new Date(valid_to)];
+  return from <= to ? { notBefore: from.toISOString(), notAfter: to.toISOString() } : undefined;
 }
 
 /** Unlike a request to Google, one that times out here is not tried again. */

@@ -9,6 +9,7 @@ const listOf = <Entries extends v.ObjectEntries>(
 ): v.OptionalSchema<v.ArraySchema<v.ObjectSchema<Entries, undefined>, undefined>, undefined> =>
   v.optional(v.array(v.object(entries)));
 
+const labels = v.optional(v.record(v.string(), v.string()));
 const metadata = v.optional(v.object({ items: listOf({ key: text, value: text }) }));
 const networkInterfaces = listOf({
   network: text,
@@ -25,7 +26,25 @@ const named = { name: v.string(), selfLink: text };
 /** What a list holds, or what a single read returns, for each kind of request. */
 export const RESOURCES = {
   zones: v.object({ name: v.string(), region: text }),
-  instanceTemplates: v.object({ ...named, properties: v.optional(v.object({ metadata, networkInterfaces })) }),
+  instanceTemplates: v.object({
+    ...named,
+    creationTimestamp: text,
+    properties: v.optional(
+      v.object({
+        metadata,
+        networkInterfaces,
+        machineType: text,
+        labels,
+        disks: listOf({
+          boot: v.optional(v.boolean()),
+          initializeParams: v.optional(v.object({ sourceImage: text, diskSizeGb: text, diskType: text })),
+        }),
+        scheduling: v.optional(v.object({ provisioningModel: text })),
+      }),
+    ),
+    /** Ours, in place of the boot script. */
+    installs: v.optional(v.object({ kops: text, kubernetes: text, nodeConfig: text })),
+  }),
   networks: v.object(named),
   subnetworks: v.object(named),
   instanceGroupManagers: v.object({ name: v.string(), instanceTemplate: text, targetSize: v.optional(v.number()) }),
@@ -46,7 +65,8 @@ export const RESOURCES = {
     creationTimestamp: text,
     lastStartTimestamp: text,
     lastStopTimestamp: text,
-    labels: v.optional(v.record(v.string(), v.string())),
+    machineType: text,
+    labels,
     tags: v.optional(v.object({ items: texts })),
     serviceAccounts: listOf({ email: text }),
     disks: listOf({ boot: v.optional(v.boolean()), source: text, licenses: texts }),
@@ -75,6 +95,7 @@ export const RESOURCES = {
     targetId: text,
     insertTime: text,
     statusMessage: text,
+    user: text,
     error: v.optional(v.object({ errors: listOf({ code: text, message: text }) })),
   }),
   groupErrors: v.object({

@@ -1,4 +1,5 @@
 // A log folder's fixed names and its manifest, described in docs/formats.md.
+import type { ApiServerState } from './api-server.js';
 import type { Cluster, Missing } from './cluster.js';
 
 export const MANIFEST_FILE = 'manifest.json';
@@ -31,6 +32,8 @@ export interface Manifest {
   kubernetes: KubernetesRecord | null;
   /** Set if the API server could not be dialled: the machine that it was reached through, and its address from there. */
   apiServer?: { route: 'ssh'; through: string; address: string };
+  /** What the API server said in the last run, if it was asked. `nodes` has all that it listed, whichever were collected. */
+  apiState?: ApiServerState & { nodes?: Record<'ready' | 'notReady', string[]> };
   /** Whether every run that wrote to the folder had `redact`. */
   redacted?: boolean;
   redactions?: Redaction[];

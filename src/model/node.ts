@@ -24,7 +24,18 @@ export interface ClusterNode {
   image?: string | undefined;
   /** Why the zone's disks could not be listed, if so. */
   disksError?: DumpError | undefined;
-  registration?: { ready: boolean; troubles?: Condition[] };
+  registration?: Registration;
+}
+
+/** What Kubernetes says of a node. A folder without the list of nodes knows only `ready`. */
+export interface Registration {
+  ready: boolean;
+  troubles?: Condition[];
+  versions?: Record<'kubelet' | 'runtime' | 'kernel', string | undefined>;
+  /** Set if it is unschedulable. */
+  cordon?: { since: string | undefined } | undefined;
+  /** As its own labels have them. */
+  roles?: string[];
 }
 
 /** One of a Kubernetes node's conditions. */

@@ -18,7 +18,16 @@ export interface PodState {
   uid: string | undefined;
   /** What its replicas have in common: its `k8s-app` label, or else its owner's name, or else its own. */
   workload: string;
+  owner: { kind: string; name: string } | undefined;
   node: string | undefined;
+  createdAt: string | undefined;
+  images: string[];
+  /** Set for a DaemonSet's or a StatefulSet's. */
+  revision: { hash: string; generation: number } | undefined;
+  /** The names of its PersistentVolumeClaims. */
+  claims: string[];
+  /** Kept only on a cordoned node, where disruption budgets matter. */
+  labels?: Record<string, unknown>;
   /** By its priority class. */
   isCritical: boolean;
   /** `Terminating` once it is being deleted. */
@@ -30,6 +39,8 @@ export interface PodState {
   /** The scheduler's reason, if it has found no node. */
   unschedulable: string | undefined;
   crashing: CrashingContainer[];
+  /** The containers that have run, and so have a log, but are not ready. */
+  unready: string[];
   /** What its status says of why it is not ready, the containers' reasons first. */
   problems: string[];
 }
@@ -53,13 +64,23 @@ export function podOfObject(pod: KubeObject): PodState {
   const isReady = ready
     ? dig(ready, 'status') === 'True'
     : phase === 'Running' && digList(pod, 'status', 'containerStatuses').every((each) => dig(each, 'ready') === true);
+  const [owner] = digList(pod, 'metadata', 'ownerReferences');
+  const label = (key: string): string | undefined => digText(pod, 'metadata', 'labels', key);
+  const hash = label('controller-revision-hash');
   return {
     namespace: digText(pod, 'metadata', 'namespace') ?? '',
     name,
     uid: digText(pod, 'metadata', 'uid'),
     workload: workloadOf(pod) ?? name,
     node: digText(pod, 'spec', 'nodeName'),
-    isCritical: CRITICAL_CLASSES.includes(digText(pod, 'spec', 'priorityClassName') ?? ''),
+    owner: owner ? { kind: digText(owner, 'kind') ?? '', name: digText(owner, 'name') ?? '' } : undefined,
+    createdAt: digText(pod, 'metadata', 'creationTimestamp'),
+    images: imagesOf(pod.spec),
+    revision: hash ? { hash, generation: Number(label('pod-template-generation') ?? 0) } : undefined,
+    claims: distinct(
+      digList(pod, 'spec', 'volumes').map((each) => digText(each, 'persistentVolumeClaim', 'claimName')),
+    ),
+    isCritical: isCriticalSpec(pod.spec),
     phase: dig(pod, 'metadata', 'deletionTimestamp') ? 'Terminating' : phase,
     isReady,
     since:
@@ -73,10 +94,21 @@ export function podOfObject(pod: KubeObject): PodState {
       restarts: Number(dig(status, 'restartCount') ?? 0),
       lastEnd: describeEnd(dig(status, 'state', 'terminated') ?? dig(status, 'lastState', 'terminated')),
     })),
+    unready: distinct(
+      statuses.filter((each) => crashing.includes(each) || isRunningUnready(each)).map((each) => digText(each, 'name')),
+    ),
     problems: isReady
       ? []
       : distinct([...statuses.filter((each) => !crashing.includes(each)).map(problemOf), reasonIn(pod.status)]),
   };
+}
+
+export function imagesOf(spec: unknown): string[] {
+  return distinct(digList(spec, 'containers').map((container) => digText(container, 'image')));
+}
+
+export function isCriticalSpec(spec: unknown): boolean {
+  return CRITICAL_CLASSES.includes(digText(spec, 'priorityClassName') ?? '');
 }
 
 export function isTroubled({ phase, isReady, crashing }: PodState): boolean {
@@ -94,6 +126,11 @@ function workloadOf(pod: KubeObject): string | undefined {
   const name = digText(owner, 'name');
   const withoutHash = dig(owner, 'kind') === 'ReplicaSet' ? name?.replace(/-\w+$/, '') : name;
   return digText(pod, 'metadata', 'labels', 'k8s-app') ?? withoutHash;
+}
+
+function isRunningUnready(status: unknown): boolean {
+  const hasRun = dig(status, 'state', 'running') ?? dig(status, 'state', 'terminated', 'exitCode');
+  return dig(status, 'ready') !== true && Boolean(hasRun);
 }
 
 function isCrashing(status: unknown): boolean {

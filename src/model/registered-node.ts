@@ -3,6 +3,7 @@ import { sshUsernameForImage } from './image.js';
 import { isAddress, type ClusterNode, type Condition } from './node.js';
 
 const ROLE_LABEL = 'node-role.kubernetes.io/';
+const CORDON_TAINT = 'node.kubernetes.io/unschedulable';
 
 export type KubeObject = Record<string, unknown>;
 
@@ -18,15 +19,18 @@ export function nodeOfObject(object: KubeObject): ClusterNode {
     ofType('addresses', type)
       .map((each) => digText(each, 'address') ?? '')
       .find(isAddress);
-  const osImage = digText(object, 'status', 'nodeInfo', 'osImage');
+  const info = (key: string): string | undefined => digText(object, 'status', 'nodeInfo', key);
+  const osImage = info('osImage');
+  const roles = Object.keys(isRecord(labels) ? labels : {}).flatMap((key) =>
+    key.startsWith(ROLE_LABEL) ? key.slice(ROLE_LABEL.length) : [],
+  );
+  const cordon = digList(object, 'spec', 'taints').find((taint) => dig(taint, 'key') === CORDON_TAINT);
   return {
     name,
     // Some images register under their full DNS name, whose first label is the instance's name.
     instanceName: instanceName ?? name.replace(/\..*/s, ''),
     zone: zone ?? digText(labels, 'topology.kubernetes.io/zone'),
-    roles: Object.keys(isRecord(labels) ? labels : {}).flatMap((key) =>
-      key.startsWith(ROLE_LABEL) ? key.slice(ROLE_LABEL.length) : [],
-    ),
+    roles,
     instanceGroup: digText(labels, 'kops.k8s.io/instancegroup'),
     running: true,
     publicAddress: address('ExternalIP'),
@@ -36,8 +40,21 @@ export function nodeOfObject(object: KubeObject): ClusterNode {
     registration: {
       ready: dig(ofType('conditions', 'Ready')[0], 'status') === 'True',
       troubles: digList(object, 'status', 'conditions').map(readCondition).filter(isTrouble),
+      versions: {
+        kubelet: info('kubeletVersion'),
+        runtime: info('containerRuntimeVersion'),
+        kernel: info('kernelVersion'),
+      },
+      cordon: dig(object, 'spec', 'unschedulable') === true ? { since: digText(cordon, 'timeAdded') } : undefined,
+      roles,
     },
   };
+}
+
+/** Of any kind of object. */
+export function conditionOf(object: KubeObject, type: string): Condition | undefined {
+  const found = digList(object, 'status', 'conditions').find((each) => dig(each, 'type') === type);
+  return found ? readCondition(found) : undefined;
 }
 
 function readCondition(condition: unknown): Condition {

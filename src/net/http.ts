@@ -1,6 +1,7 @@
 import http from 'node:http';
 import https from 'node:https';
 import { pipeline } from 'node:stream';
+import { TLSSocket, type PeerCertificate } from 'node:tls';
 import { createGunzip } from 'node:zlib';
 import { collectAtMost } from '../support/collections.js';
 import { networkFailure, RequestFailure } from './request-failure.js';
@@ -17,6 +18,8 @@ export interface Reply {
   retryAfter: string | undefined;
   /** True if a proxy refused the tunnel, so the server never saw the request. */
   isFromProxy: boolean;
+  /** Reads the server's certificate. A plain or a resumed connection has none. */
+  certificate: () => Partial<PeerCertificate> | undefined;
   /** Already decompressed. */
   body: AsyncIterable<Buffer>;
 }
@@ -46,8 +49,10 @@ export function sendRequest(url: URL, { headers, json, onConnected, ...options }
     // The callback of `end` would not do: Node 26 also calls it when the connection fails.
     request.on('finish', () => onConnected?.());
     request.on('response', (response) => {
-      const { statusCode: status = 0, headers: received } = response;
-      resolve({ status, retryAfter: received['retry-after'], isFromProxy, body: decompressed(response) });
+      const { statusCode: status = 0, headers: received, socket } = response;
+      const certificate: Reply['certificate'] = () =>
+        socket instanceof TLSSocket ? socket.getPeerCertificate() : undefined;
+      resolve({ status, retryAfter: received['retry-after'], isFromProxy, certificate, body: decompressed(response) });
     });
     request.on('error', (error) => {
       if (wasCertificateRejected(request.socket)) onConnected?.();

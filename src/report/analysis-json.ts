@@ -2,7 +2,7 @@
 import type { Analysis, AnalysisFinding } from '../diagnose/finding.js';
 import type { Change } from '../model/change.js';
 import { jsonChunks } from '../model/json-writer.js';
-import type { MachineStatus } from '../status/cluster-status.js';
+import type { MachineStatus } from '../status/machines.js';
 import { DumpError } from '../support/errors.js';
 
 const VERSION = 1;

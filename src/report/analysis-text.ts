@@ -1,11 +1,13 @@
 // For a terminal. It reads top down, and the usual case fits one screen.
 import type { AnalysisFinding, Evidence } from '../diagnose/finding.js';
 import { parseLine } from '../logs/record.js';
-import type { MachineStatus } from '../status/cluster-status.js';
 import { distinct } from '../support/collections.js';
 import { abbreviate, count, excerptAround } from '../support/text.js';
 import type { Reportable } from './analysis-json.js';
-import { fitTable, wrap as wrapText } from './table.js';
+import { changesAsText } from './changes-text.js';
+import { sharedAsText } from './shared-text.js';
+import { statusTable } from './status-table.js';
+import { wrap as wrapText } from './table.js';
 import { howToSeeMore, verdictOf } from './verdict.js';
 import {
   groupMissing,
@@ -45,7 +47,7 @@ export function analysisAsText(analysis: Reportable, terminal: number | undefine
     const unusual = finding.evidence.filter((each) => each.unusual).slice(0, MOST_UNUSUAL);
     return [
       wrap(heading(finding), '', '    '),
-      wrap([finding.reason, whenSeen(finding)].filter(Boolean).join(' '), '  '),
+      wrap([finding.reason, whenSeen(finding), sharedAsText(finding)].filter(Boolean).join(' '), '  '),
       ...leadingEvidence(finding).flatMap(quote),
       ...(unusual.length > 0 ? [wrap(UNUSUAL, '  '), ...unusual.flatMap(quote)] : []),
       wrap(`Remedy: ${advice}`, '  '),
@@ -80,8 +82,9 @@ export function analysisAsText(analysis: Reportable, terminal: number | undefine
   ];
   const sections = [
     [wrap(verdictOf(analysis))],
-    machines ? [formatMachineStatus(machines, terminal).trimEnd()] : [],
+    machines ? [statusTable(machines, analysis.nodes, terminal).trimEnd()] : [],
     ...inDetail.map(inFull),
+    changesAsText(analysis).map((line) => wrap(line.trimStart(), /^ */.exec(line)?.[0], '      ')),
     rest,
   ];
   return `${sections
@@ -106,17 +109,4 @@ function atMost<T>(most: number, items: T[], noun: string, describe: (item: T) =
   return items.length > most
     ? [...lines, `And ${count(items.length - most, `more ${noun}`)}, which -o json and -o html list.`]
     : lines;
-}
-
-function formatMachineStatus(machines: MachineStatus[], columns: number | undefined): string {
-  const word = (answer: boolean | null): string => (answer === null ? '?' : answer ? 'yes' : 'no');
-  const rows = machines.map(({ name, group, zone, state, joined, ready }) => [
-    name,
-    group ?? '',
-    zone ?? '',
-    state ?? '',
-    word(joined),
-    word(ready),
-  ]);
-  return fitTable([['NAME', 'GROUP', 'ZONE', 'STATE', 'JOINED', 'READY'], ...rows], columns, ['GROUP', 'ZONE']);
 }

@@ -52,6 +52,7 @@ const DEAD_API_SERVER = [
 
 const DEAD_CONTROL_PLANE = [
   ...DEAD_API_SERVER,
+  ...only({ program: /kube-apiserver/ }, anyNode('group-too-small')),
   ...controlPlane('never-created', ...DEAD_MACHINE, ...FAILED_BOOT, 'kubelet-config-invalid', 'container-runtime-down'),
   ...only({ program: /kubelet/ }, controlPlane('unknown-flag')),
   ...exitOf(/^(?:containerd|docker|crio|kubelet|kops-controller|protokube|dns-controller)$/, controlPlane),
@@ -99,6 +100,26 @@ export const EXPLAINED_BY: Record<string, Link[] | undefined> = {
     ...DEAD_API_SERVER,
     ...UNKNOWN_FAULT,
   ],
+  'apiserver-down': [...DEAD_CONTROL_PLANE, ...controlPlane('api-backends-unhealthy')],
+  'control-plane-pod-missing': [
+    ...only({ program: 'the same' }, sameNode('program-exits', 'unknown-flag')),
+    ...only({ onlyIfFailed: true }, sameNode('node-not-ready')),
+  ],
+  'workload-unavailable': [
+    ...only({ saying: /webhook/ }, anyNode('webhook-down')),
+    ...only(
+      { program: /^kube-controller-manager$/ },
+      anyNode('program-exits', 'pod-crash-loop', 'control-plane-pod-missing'),
+    ),
+  ],
+  'api-service-unavailable': only(
+    { program: 'the same' },
+    anyNode('pod-crash-loop', 'pod-not-ready', 'workload-unavailable'),
+  ),
+  'volume-not-attached': [
+    ...only({ saying: /quota/i }, anyNode('gce-quota-exceeded')),
+    ...only({ onlyIfFailed: true }, sameNode('node-not-ready')),
+  ],
   'node-pressure': [
     ...only({ saying: /DiskPressure/ }, sameNode('disk-full')),
     ...only({ saying: /MemoryPressure/ }, sameNode('out-of-memory')),
@@ -120,6 +141,7 @@ export const EXPLAINED_BY: Record<string, Link[] | undefined> = {
     ...only({ saying: /OOMKilled/ }, sameNode('out-of-memory')),
   ],
   'pod-not-ready': [
+    { id: 'volume-not-attached', on: 'the same node', saying: /Failed(?:Attach|Map|Mount)/, when: isSameSubject },
     ...only({ saying: /ImagePull|ErrImage|InvalidImageName|pull(?:ing)? image/ }, sameNode('image-pull-failed')),
     ...only({ saying: /sandbox|network/i }, sameNode('pod-ips-exhausted', 'cni-not-ready')),
     ...only({ saying: /Evicted/ }, sameNode('node-pressure')),
@@ -128,6 +150,7 @@ export const EXPLAINED_BY: Record<string, Link[] | undefined> = {
     ...only({ program: 'the same' }, sameNode('error-persists')),
   ],
   'pod-unschedulable': [
+    { id: 'volume-not-attached', on: 'any node', saying: /volume/i, when: isSameSubject },
     ...only({ saying: /uninitialized/ }, anyNode('cloud-node-uninitialized')),
     ...only({ saying: /-pressure/ }, anyNode('node-pressure')),
     ...only(
@@ -205,6 +228,10 @@ export const EXPLAINED_BY: Record<string, Link[] | undefined> = {
     ...exitOf(/^cloud-controller/, controlPlane),
   ],
 };
+
+function isSameSubject(symptom: Verdict, cause: Verdict): boolean {
+  return symptom.subject?.name === cause.subject?.name;
+}
 
 /** The kernel cuts a program's name to 15 characters. */
 function isVictim({ programs = [] }: Verdict, { evidence }: Verdict): boolean {

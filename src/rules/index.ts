@@ -12,20 +12,29 @@ import { apiBackendsUnhealthy } from './cloud/api-backends-unhealthy.js';
 import { cloudNodeUninitialized } from './cloud/cloud-node-uninitialized.js';
 import { gcePermissionDenied } from './cloud/gce-permission-denied.js';
 import { gceQuotaExceeded } from './cloud/gce-quota-exceeded.js';
+import { groupTooSmall } from './cloud/group-too-small.js';
 import { hostError } from './cloud/host-error.js';
 import { neverCreated } from './cloud/never-created.js';
 import { noEgress } from './cloud/no-egress.js';
 import { notRunning } from './cloud/not-running.js';
 import { preempted } from './cloud/preempted.js';
+import { apiServiceUnavailable } from './cluster/api-service-unavailable.js';
+import { controlPlanePodMissing } from './cluster/control-plane-pod-missing.js';
+import { drainBlocked } from './cluster/drain-blocked.js';
 import { nodeNotJoined } from './cluster/node-not-joined.js';
 import { nodeNotReady } from './cluster/node-not-ready.js';
 import { nodePressure } from './cluster/node-pressure.js';
 import { podCrashLoop } from './cluster/pod-crash-loop.js';
 import { podNotReady } from './cluster/pod-not-ready.js';
 import { podUnschedulable } from './cluster/pod-unschedulable.js';
+import { versionSkew } from './cluster/version-skew.js';
+import { volumeNotAttached } from './cluster/volume-not-attached.js';
+import { workloadUnavailable } from './cluster/workload-unavailable.js';
 import { accessDenied } from './control-plane/access-denied.js';
+import { apiserverDown } from './control-plane/apiserver-down.js';
 import { apiserverEtcdUnreachable } from './control-plane/apiserver-etcd-unreachable.js';
 import { certificateExpired } from './control-plane/certificate-expired.js';
+import { certificateExpiring } from './control-plane/certificate-expiring.js';
 import { unknownFlag } from './control-plane/unknown-flag.js';
 import { untrustedCa } from './control-plane/untrusted-ca.js';
 import { webhookDown } from './control-plane/webhook-down.js';
@@ -55,6 +64,7 @@ import { podIpsExhausted } from './node/pod-ips-exhausted.js';
 /** Of two root causes that explain as much, the earlier here is shown first. */
 const RULES: AnyRule[] = [
   neverCreated,
+  groupTooSmall,
   preempted,
   hostError,
   notRunning,
@@ -97,14 +107,22 @@ const RULES: AnyRule[] = [
   gceQuotaExceeded,
   cloudNodeUninitialized,
   apiBackendsUnhealthy,
+  apiserverDown,
   kopsControllerUnreachable,
   errorPersists,
   nodeNotJoined,
   nodeNotReady,
   nodePressure,
+  controlPlanePodMissing,
   podCrashLoop,
+  volumeNotAttached,
   podNotReady,
   podUnschedulable,
+  workloadUnavailable,
+  drainBlocked,
+  apiServiceUnavailable,
+  versionSkew,
+  certificateExpiring,
 ];
 
 export const CLUSTER_RULES: RuleSet = { rules: RULES, causes: EXPLAINED_BY };

@@ -5,14 +5,13 @@ import type { Cluster } from '../model/cluster.js';
 import { clusterOf, pickMetadata, type Kind, type Resource } from '../model/compute.js';
 import { trimConsole } from '../model/console.js';
 import { linkPath } from '../model/links.js';
+import { withoutBootScripts } from '../model/template.js';
 import { SSH_METADATA_KEYS } from '../redact/metadata.js';
 import { distinct } from '../support/collections.js';
 import { inBackground } from '../support/deadline.js';
 import type { Emit } from '../support/events.js';
 import { abbreviate, printable } from '../support/text.js';
 import { filterBootDisks, filterMembers, filterOperations } from './zone-filters.js';
-
-type Template = Resource<'instanceTemplates'>;
 
 /** The resources that the cluster's templates refer to, as `linkPath` gives them. The rest are found through these. */
 type Links = Record<'templates' | 'networks' | 'subnets', Set<string>>;
@@ -86,10 +85,4 @@ function filterTemplates({ name, project }: Cluster, emit: Emit): ListFilter<'in
     emit({ type: 'warning', message: printable(`Nothing in project ${project} belongs to cluster ${name}.${choice}`) });
     return kept;
   };
-}
-
-/** Nothing reads them, and a recording is safer without them. */
-function withoutBootScripts({ name, selfLink, properties }: Template): Template {
-  const metadata = pickMetadata(properties?.metadata, ['cluster-name']);
-  return { name, selfLink, properties: { metadata, networkInterfaces: properties?.networkInterfaces } };
 }

@@ -8,6 +8,8 @@ import { hasCode } from '../support/errors.js';
 import { createStringSharer } from './share-strings.js';
 
 const OLDEST_OPERATION_MS = 7 * 86_400_000;
+/** Volumes come and go all day, and a machine tells its own creation. */
+const ROUTINE = /(?:^|\.)(?:attachDisk|detachDisk|insert)$/;
 
 export interface GroupMembers {
   group: string;
@@ -65,16 +67,23 @@ export const filterBootDisks: ListFilter<'disks'> = async (pages, { compute, loc
   return disks.filter(({ name }) => wanted.has(name));
 };
 
-/** What Google itself did to the members, and what failed. Who asked for an operation is not kept. */
+/** What was done to the groups and their members, and by whom. */
 export const filterOperations: ListFilter<'operations'> = async (pages, context) => {
-  const names = inBackground(listGroupMembers(context).then(memberNames));
+  const targets = inBackground(
+    listGroupMembers(context).then((groups) => ({
+      instances: memberNames(groups),
+      instanceGroupManagers: new Set(groups.map(({ group }) => group)),
+    })),
+  );
   const kept: Resource<'operations'>[] = [];
   for await (const page of pages) {
-    const wanted = await names;
-    for (const { operationType = '', targetLink = '', targetId, insertTime, statusMessage, error } of page) {
-      const isOurs = targetLink.includes('/instances/') && wanted.has(lastPart(targetLink));
-      if (isOurs && (error || operationType.startsWith('compute.instances.')))
-        kept.push({ operationType, targetLink, targetId, insertTime, statusMessage, error });
+    const wanted = Object.entries(await targets);
+    for (const { operationType = '', targetLink = '', targetId, insertTime, statusMessage, user, error } of page) {
+      const isOurs = wanted.some(
+        ([kind, names]) => targetLink.includes(`/${kind}/`) && names.has(lastPart(targetLink)),
+      );
+      if (isOurs && (error || !ROUTINE.test(operationType)))
+        kept.push({ operationType, targetLink, targetId, insertTime, statusMessage, user, error });
     }
     // The newest come first, and a busy zone has a great many.
     if (Date.now() - Date.parse(page.at(-1)?.insertTime ?? '') > OLDEST_OPERATION_MS) break;

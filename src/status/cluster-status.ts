@@ -1,30 +1,23 @@
 import { conclude } from '../diagnose/conclude.js';
 import { findCauses, needsOf } from '../diagnose/diagnose.js';
-import type { Analysis } from '../diagnose/finding.js';
-import type { Facts } from '../facts/facts.js';
+import type { Analysis, AnalysisFinding } from '../diagnose/finding.js';
+import { takePartialSnapshot } from '../dump/take-snapshot.js';
+import type { Facts, ScannedLog } from '../facts/facts.js';
 import { readConsoles } from '../facts/live-consoles.js';
 import { readLiveFacts } from '../facts/live-facts.js';
+import { readPodLogs } from '../facts/live-pod-logs.js';
 import { controlPlaneOf } from '../facts/nodes.js';
-import { isMachine, type ClusterNode, type Machine } from '../model/node.js';
+import { KubeClient } from '../kubernetes/client.js';
+import { isMachine, type Machine } from '../model/node.js';
+import { redactData } from '../redact/data.js';
 import { CLUSTER_RULES } from '../rules/index.js';
 import type { DumpOptions } from '../run/options.js';
 import { withRun } from '../run/run.js';
-import { compareText } from '../support/text.js';
+import { inBackground } from '../support/deadline.js';
+import { describeMachines, type MachineStatus } from './machines.js';
 
 /** The answer is wanted in seconds, so Google is given less time than for a dump. */
 export const STATUS_DEFAULTS = { retryForMs: 5000, requestTimeoutMs: 10_000 };
-
-export interface MachineStatus {
-  name: string;
-  /** The kops instance group, or else the managed group. */
-  group: string | null;
-  zone: string | null;
-  /** Compute's status, such as `RUNNING`. `ABSENT` for a member that does not exist, and `null` for a node in no group. */
-  state: string | null;
-  /** These two are `null` where the API server did not say. */
-  joined: boolean | null;
-  ready: boolean | null;
-}
 
 export interface ClusterStatus extends Analysis {
   machines: MachineStatus[];
@@ -37,18 +30,27 @@ export interface ClusterStatus extends Analysis {
  */
 export function clusterStatus(options: DumpOptions = {}): Promise<ClusterStatus> {
   const { retryForMs = STATUS_DEFAULTS.retryForMs, requestTimeoutMs = STATUS_DEFAULTS.requestTimeoutMs } = options;
-  const isReplay = Boolean(options.replay);
   return withRun({ ...options, retryForMs, requestTimeoutMs }, async (run) => {
+    const { cluster, env, signal } = run;
     const needs = needsOf(CLUSTER_RULES);
-    const live = await readLiveFacts(run, needs, { isReplay });
-    const consoles = await readConsoles(isReplay ? [] : suspectsIn(live.facts, live.isApiSilent), run, needs);
-    const facts = { ...live.facts, logs: [...live.facts.logs, ...consoles.logs] };
-    const machines = facts.nodes
-      .map((node) => describeMachine(node, facts))
-      .sort((a, b) => compareText(a.name, b.name));
+    const snapshot = inBackground(takePartialSnapshot(run));
+    const kube = options.replay
+      ? undefined
+      : inBackground(KubeClient.open(cluster.name, { env, signal, requestTimeoutMs: undefined }));
+    const live = await readLiveFacts(run, { snapshot, kube }, needs);
+    const client = await kube?.catch(() => undefined);
+    const [consoles, podLogs] = await Promise.all([
+      readConsoles(kube ? suspectsIn(live.facts, live.isApiSilent) : [], run, needs),
+      client ? readPodLogs(client, live.facts, needs, signal) : { logs: [], gaps: [] },
+    ]);
+
+    const facts = { ...live.facts, logs: [...live.facts.logs, ...consoles.logs, ...podLogs.logs] };
+    const findings = withoutLineNumbers(findCauses(CLUSTER_RULES, facts), podLogs.logs);
+    const machines = describeMachines(facts);
     const unseenNodes = new Set(machines.filter(({ joined }) => joined === null).map(({ name }) => name));
-    const gaps = [...live.gaps, ...consoles.gaps];
-    return { ...conclude(findCauses(CLUSTER_RULES, facts), { facts, gaps, unseenNodes }), machines };
+    const gaps = [...live.gaps, ...consoles.gaps, ...podLogs.gaps];
+    const status = { ...conclude(findings, { facts, gaps, unseenNodes }), machines };
+    return run.redact ? redactData(status, () => undefined) : status;
   });
 }
 
@@ -66,15 +68,11 @@ function suspectsIn(facts: Facts, isApiSilent: boolean): Machine[] {
     .sort((a, b) => rank(a) - rank(b));
 }
 
-function describeMachine(node: ClusterNode, { nodeList }: Facts): MachineStatus {
-  const { name, zone = null, instanceGroup, membership, instance, registration } = node;
-  const unregistered = nodeList?.holds(node) ? false : null;
-  return {
-    name,
-    group: instanceGroup ?? membership?.group ?? null,
-    zone,
-    state: instance?.status ?? (membership ? 'ABSENT' : null),
-    joined: registration ? true : unregistered,
-    ready: registration?.ready ?? unregistered,
-  };
+/** Only the end of these logs was read, so a line's number in it would mislead. */
+function withoutLineNumbers(findings: AnalysisFinding[], logs: ScannedLog[]): AnalysisFinding[] {
+  const files = new Set(logs.map(({ file }) => file));
+  return findings.map((finding) => ({
+    ...finding,
+    evidence: finding.evidence.map((each) => (files.has(each.file) ? { ...each, line: undefined } : each)),
+  }));
 }

@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { describe, test } from 'node:test';
 import { analyzeFolder, clusterStatus, collectLogs } from '../../src/index.js';
 import { cli, refuses, succeeds } from '../helpers/cli.js';
-import { withHeldClock } from '../helpers/clock.js';
+import { onceWhen, withHeldClock } from '../helpers/clock.js';
 import { forbidden, startCompute, whenPath } from '../helpers/compute-server.js';
 import { read, readJson, temporaryFile, temporaryFolder, writeFiles } from '../helpers/files.js';
 import { node, object, pod, refuse, startKube } from '../helpers/kube-server.js';
@@ -114,7 +114,7 @@ describe('the cloud', { concurrency: 3 }, () => {
     });
   }
 
-  test('reads the same through the SDK and from a recording, which names no user', async (t) => {
+  test('reads the same through the SDK and from a recording, which names who acted', async (t) => {
     const made = cluster();
     const { pool, service } = balancers(made);
     [
@@ -128,7 +128,7 @@ describe('the cloud', { concurrency: 3 }, () => {
     assert.equal(findings.length, 4);
     assert.deepEqual((await statusOf(t, made.world)).findings, findings);
     assert.deepEqual((await clusterStatus({ replay: record })).findings, findings);
-    assert.doesNotMatch(read(record), /me@example/);
+    assert.match(read(record), /me@example/);
   });
 });
 
@@ -184,10 +184,15 @@ describe('status', { concurrency: 3 }, () => {
   test('gives each machine, and the causes from the objects and the consoles', async (t) => {
     const status = await statusOf(t, troubledWorld(), TROUBLED);
     assert.deepEqual([outline(status), status.missing], [TROUBLES, []]);
-    assert.deepEqual(status.machines.slice(1), [
-      { name: SECOND, group: 'nodes', zone: 'us-central1-a', state: 'RUNNING', joined: false, ready: false },
-      { name: FIRST, group: 'nodes', zone: 'us-central1-a', state: 'RUNNING', joined: true, ready: false },
-    ]);
+    assert.deepEqual(
+      status.machines
+        .slice(1)
+        .map(({ name, group, zone, state, joined, ready }) => ({ name, group, zone, state, joined, ready })),
+      [
+        { name: SECOND, group: 'nodes', zone: 'us-central1-a', state: 'RUNNING', joined: false, ready: false },
+        { name: FIRST, group: 'nodes', zone: 'us-central1-a', state: 'RUNNING', joined: true, ready: false },
+      ],
+    );
   });
 
   test('reads no console of a healthy machine, and gives a booting one time', async (t) => {
@@ -198,12 +203,14 @@ describe('status', { concurrency: 3 }, () => {
   });
 
   test("with a silent API server, calls no node unjoined, and reads the control plane's console", async (t) => {
-    const passes = { 4000: (timers) => timers === 4 };
+    // Once the server has been asked, its deadline is the one that stays when Compute's have ended.
+    let wasAsked = false;
+    const passes = { 4000: onceWhen((timers) => wasAsked && timers === 1) };
     const { findings, consoles, missing, machines } = await statusOf(
       t,
       cluster().world,
       {},
-      { kube: { intercept: () => true }, passes },
+      { kube: { intercept: () => (wasAsked = true) }, passes },
     );
     assert.deepEqual([findings, consoles, machines[0].joined], [[], [CONTROL], null]);
     assert.match(missing[0].reason, /did not answer/);
@@ -215,7 +222,7 @@ describe('status', { concurrency: 3 }, () => {
     assert.equal(code, 2);
     assert.match(
       stdout,
-      /^\S+ is broken: never-created[^]*NAME +GROUP +ZONE +STATE +JOINED +READY\n[^]* ABSENT +\? +\?\n/,
+      /^\S+ is broken: never-created[^]*NAME +GROUP +ZONE +STATE +JOINED +READY .*\n[^]* ABSENT +\? +\? /,
     );
     await refuses(cli(['status'], await startCompute(t, worlds.empty())), /has no machines/);
     await refuses(

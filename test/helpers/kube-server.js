@@ -9,7 +9,7 @@ const base64 = (text) => Buffer.from(text).toString('base64');
 const resource = (name, kind, namespaced = true) => ({ name, kind, namespaced, verbs: ['get', 'list'] });
 
 const DISCOVERY = {
-  '/version': {},
+  '/version': { gitVersion: 'v1.34.3' },
   '/apis': {
     groups: [
       {
@@ -38,6 +38,18 @@ const DISCOVERY = {
     ],
   },
 };
+
+/** These are offered only where a test has such objects. */
+function discoveryOf({ events, poddisruptionbudgets }) {
+  const discovery = structuredClone(DISCOVERY);
+  discovery['/readyz'] = {};
+  if (events) discovery['/api/v1'].resources.push(resource('events', 'Event'));
+  if (poddisruptionbudgets) {
+    discovery['/apis'].groups.push({ versions: [{ groupVersion: 'policy/v1' }] });
+    discovery['/apis/policy/v1'] = { resources: [resource('poddisruptionbudgets', 'PodDisruptionBudget')] };
+  }
+  return discovery;
+}
 
 export const object = (path, fields) => {
   const [name, namespace] = path.split('/').reverse();
@@ -70,15 +82,16 @@ export async function startKube(
   { intercept, pageSize = 500, user = { token: 'kube-token' }, clientCa, logOf } = {},
 ) {
   const all = { namespaces: [object('default'), object('shop')], ...objects };
+  const discovery = discoveryOf(all);
   const calls = [];
   const server = createServer({ ...tls, ca: clientCa, requestCert: Boolean(clientCa) }, async (request, response) => {
     const { pathname: path, searchParams: query } = new URL(request.url, 'https://localhost');
     const call = { path, query, method: request.method, authorization: request.headers.authorization };
     calls.push(call);
     if (await intercept?.(call, response)) return;
-    if (DISCOVERY[path]) return sendJson(response, 200, DISCOVERY[path]);
+    if (discovery[path]) return sendJson(response, 200, discovery[path]);
     const [, namespace, name, podName] =
-      /^\/apis?(?:\/apps)?\/v1\w*(?:\/namespaces\/([^/]+))?\/(\w+)(?:\/([^/]+)\/log)?$/.exec(path);
+      /^\/api(?:s\/[\w.]+)?\/v1\w*(?:\/namespaces\/([^/]+))?\/(\w+)(?:\/([^/]+)\/log)?$/.exec(path);
     if (podName && query.has('previous') && !podName.includes('restarted')) return refuse(response, 400);
     if (podName)
       return response.end(logOf?.(podName) ?? `${query.has('previous') ? 'previous ' : ''}log of ${podName}\n`);

@@ -76,6 +76,7 @@ function recentErrors({ instanceName, zone, membership }: Member, { cloud, now }
       .map(({ error }) => error),
     ...(cloud?.operations ?? [])
       .filter(({ targetLink, insertTime }) => isOurs(targetLink) && isRecent(insertTime))
+      .filter(({ operationType = '' }) => /insert$|[Cc]reateInstance/.test(operationType))
       .flatMap(({ error }) => error?.errors ?? []),
   ];
   return errors.slice(0, 1).map((error) => [error?.code, error?.message].filter(Boolean).join(': '));

@@ -2,6 +2,7 @@ import { lastPart } from '../../model/links.js';
 import { groupBy } from '../../support/collections.js';
 import { fromCloud, seenOver } from '../../diagnose/evidence.js';
 import type { FactRule, Verdict } from '../../diagnose/rule.js';
+import { isLeaving } from '../../facts/nodes.js';
 import { timeOfField } from '../../logs/time.js';
 
 /** Judges the machines that one of these zone operations has hit. */
@@ -11,7 +12,8 @@ export function takenBy(...types: string[]): FactRule['judge'] {
       .filter(({ operationType = '' }) => types.includes(operationType))
       .sort((a, b) => Date.parse(b.insertTime ?? '') - Date.parse(a.insertTime ?? ''));
     const byName = groupBy(operations, ({ targetLink = '' }) => lastPart(targetLink));
-    return nodes.flatMap(({ name, instanceName, instance, running }): Verdict | [] => {
+    return nodes.flatMap((node): Verdict | [] => {
+      const { name, instanceName, instance, running } = node;
       const [last] = byName.get(instanceName) ?? [];
       if (!last) return [];
       const { operationType = '', targetId, insertTime = '', statusMessage } = last;
@@ -21,7 +23,7 @@ export function takenBy(...types: string[]): FactRule['judge'] {
         running || isAnother || Date.parse(instance?.lastStartTimestamp ?? '') > Date.parse(insertTime);
       return {
         node: name,
-        status: hasRunSince ? 'recovered' : 'failed',
+        status: hasRunSince ? 'recovered' : isLeaving(node) ? 'warning' : 'failed',
         evidence: [
           fromCloud(`${operationType} on ${instanceName} at ${insertTime}${statusMessage ? `: ${statusMessage}` : ''}`),
         ],

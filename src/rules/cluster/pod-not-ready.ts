@@ -1,18 +1,12 @@
 import { seenSince } from '../../diagnose/evidence.js';
 import type { Evidence } from '../../diagnose/finding.js';
 import type { FactRule, Verdict } from '../../diagnose/rule.js';
-import { indexEvents, WARNING_EVENTS } from '../../facts/events.js';
+import { during, indexEvents, WARNING_EVENTS } from '../../facts/events.js';
 import { isBooting, isLeaving } from '../../facts/nodes.js';
-import { programsOfPod } from '../../facts/pod-logs.js';
-import { MINUTE_MS, timeOfField } from '../../logs/time.js';
+import { indexContainerLogs, programsOfPod } from '../../facts/pod-logs.js';
 import { isSystemPod, isTroubled, type PodState } from '../../model/pod.js';
-import { kubectlFor, subjectOf } from './pods.js';
-
-/** To pull its images and pass its probes. */
-const START_MS = 5 * MINUTE_MS;
-const MOST_EVENTS = 3;
-/** These say only that the pod waits. Its events say for what. */
-const SAYS_NOTHING = /^(?:ContainerCreating|\S+ is running$)/;
+import { quoteEvents } from './events.js';
+import { isRecent, kubectlFor, lastWordsIn, SAYS_NOTHING, subjectOf } from './pods.js';
 
 export const podNotReady: FactRule = {
   id: 'pod-not-ready',
@@ -21,7 +15,7 @@ export const podNotReady: FactRule = {
   reads: [WARNING_EVENTS],
   judge: (facts) => {
     const { pods, nodes, now } = facts;
-    const eventsOf = indexEvents(facts);
+    const [eventsOf, logsOf] = [indexEvents(facts), indexContainerLogs(facts)];
     const inFlux = new Set(nodes.filter((node) => isBooting(node, now) || isLeaving(node)).map(({ name }) => name));
     const working = new Set(pods.filter(({ isReady }) => isReady).map(workloadOf));
     return pods
@@ -29,16 +23,16 @@ export const podNotReady: FactRule = {
         (pod) =>
           isTroubled(pod) && pod.phase !== undefined && pod.crashing.length === 0 && pod.unschedulable === undefined,
       )
-      .filter(({ phase, since }) => phase === 'Failed' || !(now - (timeOfField(since) ?? NaN) < START_MS))
+      .filter(({ phase, since }) => phase === 'Failed' || !isRecent(since, now))
       .map((pod): Verdict => {
         const { namespace, name, node, file, phase = '', problems } = pod;
         const quote = (problem: string): Evidence => ({
           file,
           text: `${namespace}/${name} is ${phase} and not ready${problem}`,
         });
-        const events = eventsOf({ kind: 'Pod', ...pod })
-          .slice(0, MOST_EVENTS)
-          .map(({ file, reason, message }) => ({ file, text: `${namespace}/${name}: ${reason}: ${message}` }));
+        const events = quoteEvents(during(eventsOf({ kind: 'Pod', ...pod }), pod.since), `${namespace}/${name}`);
+        const logs = isSystemPod(pod) ? pod.unready.flatMap((container) => logsOf(pod, container)) : [];
+        const told = [...events.slice(0, 1), ...lastWordsIn(logs).evidence, ...events.slice(1)];
         const states = problems.length > 0 ? problems.map((problem) => quote(`: ${problem}`)) : [quote('')];
         // An evicted pod stays in the list long after another has taken its place.
         const isReplaced = phase === 'Failed' && working.has(workloadOf(pod));
@@ -47,7 +41,7 @@ export const podNotReady: FactRule = {
           status: pod.isCritical && !isReplaced && !inFlux.has(node ?? '') ? 'failed' : 'warning',
           subject: subjectOf(pod),
           programs: isSystemPod(pod) ? programsOfPod(pod) : [],
-          evidence: problems.every((each) => SAYS_NOTHING.test(each)) ? [...events, ...states] : [...states, ...events],
+          evidence: problems.every((each) => SAYS_NOTHING.test(each)) ? [...told, ...states] : [...states, ...told],
           seen: seenSince(pod.since, now),
           commands: [kubectlFor('describe', pod)],
         };

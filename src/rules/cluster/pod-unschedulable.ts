@@ -1,7 +1,7 @@
 import { seenSince } from '../../diagnose/evidence.js';
 import type { FactRule, Verdict } from '../../diagnose/rule.js';
 import { isSystemPod } from '../../model/pod.js';
-import { subjectOf } from './pods.js';
+import { isRecent, subjectOf } from './pods.js';
 
 export const podUnschedulable: FactRule = {
   id: 'pod-unschedulable',
@@ -11,7 +11,7 @@ export const podUnschedulable: FactRule = {
   judge: ({ pods, now }) =>
     pods.flatMap((pod): Verdict | [] => {
       const { namespace, name, file, unschedulable, since } = pod;
-      if (unschedulable === undefined) return [];
+      if (unschedulable === undefined || isRecent(since, now)) return [];
       return {
         node: undefined,
         status: isSystemPod(pod) ? 'failed' : 'warning',

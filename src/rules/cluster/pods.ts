@@ -4,10 +4,20 @@ import type { Evidence } from '../../diagnose/finding.js';
 import type { Verdict } from '../../diagnose/rule.js';
 import type { ScannedLog } from '../../facts/facts.js';
 import { isPreviousRun } from '../../logs/log-name.js';
+import { MINUTE_MS, timeOfField } from '../../logs/time.js';
 import { isSystemPod, type PodState } from '../../model/pod.js';
 import { word } from '../../model/remedies.js';
 
+/** These say only that the pod waits. Its events say for what. */
+export const SAYS_NOTHING = /^(?:ContainerCreating|\S+ is running$)/;
+/** For a pod to find a node, pull its images and pass its probes. */
+const START_MS = 5 * MINUTE_MS;
 const GRAVEST_FIRST = ['fatal', 'error', 'warning', 'info'];
+
+/** Whether a state began so lately that a pod may still be starting. */
+export function isRecent(since: string | undefined, now: number): boolean {
+  return now - (timeOfField(since) ?? NaN) < START_MS;
+}
 
 /** Workloads go by their namespace, so that a thousand failing pods are not a thousand findings. */
 export function subjectOf(pod: PodState): Verdict['subject'] {

@@ -1,0 +1,51 @@
+import { seenSince } from '../../diagnose/evidence.js';
+import type { FactRule, Verdict } from '../../diagnose/rule.js';
+import { during, indexEvents, WARNING_EVENTS } from '../../facts/events.js';
+import { isBooting, isLeaving } from '../../facts/nodes.js';
+import { quoteEvents } from './events.js';
+import { isRecent, kubectlFor, SAYS_NOTHING, subjectOf } from './pods.js';
+
+/** The first names the cause. The kubelet's FailedMount mostly says only that it is tired of waiting. */
+const OF_A_POD = ['FailedAttachVolume', 'FailedMapVolume', 'FailedMount'];
+const OF_A_CLAIM = ['ProvisioningFailed', 'FailedBinding', 'ClaimLost', 'VolumeMismatch'];
+const FOR_A_VOLUME =
+  /persistentvolumeclaim|volume node affinity conflict|available persistent volumes|max volume count/i;
+
+export const volumeNotAttached: FactRule = {
+  id: 'volume-not-attached',
+  reason: 'A pod waits for a volume that cannot be made, attached or mounted.',
+  remedy:
+    "The event has Google's or the driver's answer. A disk that is in use is still attached to another machine, which `gcloud compute disks describe` names under `users`. A disk serves only its own zone.",
+  reads: [WARNING_EVENTS],
+  judge: (facts) => {
+    const { pods, nodes, now } = facts;
+    const eventsOf = indexEvents(facts);
+    const inFlux = new Set(nodes.filter((node) => isBooting(node, now) || isLeaving(node)).map(({ name }) => name));
+    return pods.flatMap((pod): Verdict | [] => {
+      const { namespace, name, node, file, phase, problems, unschedulable = '', since } = pod;
+      // A container that has anything to say is past its volumes.
+      if (phase !== 'Pending' || isRecent(since, now) || !problems.every((each) => SAYS_NOTHING.test(each))) return [];
+      const ofPod = during(eventsOf({ kind: 'Pod', ...pod }), since);
+      // The sandbox is made once the volumes are mounted.
+      if (ofPod[0]?.reason === 'FailedCreatePodSandBox') return [];
+      const ofClaims = (node ? [] : pod.claims).flatMap((claim) =>
+        during(eventsOf({ kind: 'PersistentVolumeClaim', namespace, name: claim }), since),
+      );
+      const events = [...ofClaims, ...ofPod];
+      const telling = [...OF_A_CLAIM, ...OF_A_POD].flatMap((reason) => events.filter((each) => each.reason === reason));
+      const evidence = [
+        ...quoteEvents(telling, `${namespace}/${name}`),
+        ...(FOR_A_VOLUME.test(unschedulable) ? [{ file, text: `${namespace}/${name}: ${unschedulable}` }] : []),
+      ];
+      if (evidence.length === 0) return [];
+      return {
+        node,
+        status: pod.isCritical && !inFlux.has(node ?? '') ? 'failed' : 'warning',
+        subject: subjectOf(pod),
+        evidence,
+        seen: seenSince(since, now),
+        commands: [kubectlFor('describe', pod)],
+      };
+    });
+  },
+};
