@@ -1,7 +1,6 @@
-import { mkdtemp, readdir, rename, rm } from 'node:fs/promises';
-import { basename, dirname, join, relative } from 'node:path';
+import { mkdtemp, rename, rm } from 'node:fs/promises';
+import { basename, dirname, join } from 'node:path';
 import type { Analysis } from '../diagnose/finding.js';
-import { packFolder } from '../folder/archive.js';
 import { readManifest } from '../folder/read-manifest.js';
 import { openWithManifest } from '../folder/reader.js';
 import { asJson, FolderWriter } from '../folder/writer.js';
@@ -18,12 +17,13 @@ import type { Aliases } from '../redact/aliases.js';
 import { inBackground, withScope } from '../support/deadline.js';
 import { expectedFailure } from '../support/errors.js';
 import { replaceFile, unwritable } from '../support/files.js';
+import { packAsWritten } from './pack-as-written.js';
 import { chooseAliases } from './choose-aliases.js';
 import { compareFindings } from './compare-findings.js';
 import { copyFiles, type Copied, type CopyJob } from './copy-folder.js';
 import { findNames, type FoundNames } from './find-names.js';
 import { findSecrets } from './find-secrets.js';
-import { listFiles, type FileListing } from './list-files.js';
+import { generatedFiles, listFiles, type FileListing } from './list-files.js';
 import { checkDestination, checkOptions, type BundleOptions } from './options.js';
 
 export interface BundleResult {
@@ -61,26 +61,25 @@ export function makeBundle(dir: string, options: BundleOptions, analyzer: Analyz
 
     // A tar's entry starts with its size, so the copy is made first. It is beside the archive, as /tmp may be memory.
     const workplace = await mkdtemp(join(dirname(out), `.${basename(out)}-`));
-    let writer: FolderWriter | undefined;
+    const [copy, archive] = [join(workplace, 'copy'), join(workplace, 'archive')];
     try {
-      writer = await FolderWriter.open(join(workplace, 'copy'), { redacts: true, known, rewrite: aliases?.apply });
-      const summary = await writeCopy(listing, out, { folder, writer, signal });
-      const before = await original;
-      const analysis = await analyzer.analyze(writer.dir, { signal });
-      checkWritten(out, ...analyzer.save(analysis, writer));
-      const changes = compareFindings(before, analysis, aliases?.applyToText ?? ((name) => name));
-      writer.close();
-
-      const packed = await filesIn(writer.dir);
-      await packFolder(writer.dir, packed, join(workplace, 'archive'), signal).catch((error: unknown) => {
-        signal.throwIfAborted();
-        throw unwritable(out, error);
+      const job = { dir: copy, archive, signal, explain: (error: unknown) => unwritable(out, error) };
+      const { changes, ...summary } = await packAsWritten(job, async (onFile, scoped) => {
+        const writer = await FolderWriter.open(copy, { redacts: true, known, rewrite: aliases?.apply });
+        try {
+          const removed = await writeCopy(listing, out, { folder, writer, onFile, signal: scoped });
+          const [before, after] = [await original, await analyzer.analyze(copy, { signal: scoped })];
+          checkWritten(out, ...analyzer.save(after, writer));
+          for (const name of generatedFiles(folder)) onFile(name);
+          return { ...removed, changes: compareFindings(before, after, aliases?.applyToText ?? ((name) => name)) };
+        } finally {
+          writer.close();
+        }
       });
       const aliasesFile = aliases && (await saveAliases(aliases, out));
-      await rename(join(workplace, 'archive'), out);
-      return { files: packed.length, ...summary, aliasesFile, warnings: [...unknownNames(names), ...changes] };
+      await rename(archive, out);
+      return { ...summary, aliasesFile, warnings: [...unknownNames(names), ...changes] };
     } finally {
-      writer?.close();
       await rm(workplace, { recursive: true, force: true });
     }
   });
@@ -132,14 +131,6 @@ function unknownNames(names: FoundNames | undefined): string[] {
     .map(
       (kind) => `Could not find the ${kind}'s name in the folder. It has an alias only if you give it with --alias.`,
     );
-}
-
-async function filesIn(dir: string): Promise<string[]> {
-  const entries = await readdir(dir, { recursive: true, withFileTypes: true });
-  return entries
-    .filter((entry) => entry.isFile())
-    .map(({ parentPath, name }) => relative(dir, join(parentPath, name)))
-    .sort();
 }
 
 async function saveAliases({ mapping }: Aliases, out: string): Promise<string> {

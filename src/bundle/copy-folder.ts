@@ -13,6 +13,7 @@ import { digText } from '../support/collections.js';
 import { DumpError, expectedFailure } from '../support/errors.js';
 import { unwritable } from '../support/files.js';
 import { nameAllocator } from '../support/text.js';
+import { generatedFiles } from './list-files.js';
 import { formatDocuments, objectsWithin, readDocuments, savedListAt } from './object-files.js';
 import { unwrapLog } from './unwrap-log.js';
 
@@ -21,6 +22,8 @@ const OBJECTS_PER_WRITE = 8;
 export interface CopyJob {
   folder: LogFolder;
   writer: FolderWriter;
+  /** Called with each file's path in the copy, once it is complete. */
+  onFile: (path: string) => void;
   signal: AbortSignal;
 }
 
@@ -34,20 +37,23 @@ export interface Copied extends Written {
 interface FileJob extends CopyJob {
   path: string;
   target: string;
+  /** Gives a path that no other file of the copy has. */
+  allocate: (path: string) => string;
 }
 
 /** Gives a record for each path. A file that cannot be read is left out, and one that cannot be written is an error. */
 export async function copyFiles(paths: string[], job: CopyJob): Promise<Map<string, Copied>> {
   const records = new Map<string, Copied>();
   // Two paths can become one, if they differ only in a secret or in the spelling of a name.
-  const allocate = nameAllocator();
+  const allocate = nameAllocator(generatedFiles(job.folder));
   for (const path of paths) {
-    const file = { ...job, path, target: allocate(job.writer.redact(path)) };
+    const file = { ...job, path, allocate, target: allocate(job.writer.redact(path)) };
     const list = savedListAt(path);
     const copied = (await (list ? copyList(list, file) : copyDocuments(file))) ?? (await copyText(file));
     job.signal.throwIfAborted();
     if (copied.error) throw unwritable(job.writer.dir, copied.error);
     records.set(path, copied);
+    if (!copied.leftOut) job.onFile(copied.target);
   }
   return records;
 }
@@ -70,14 +76,13 @@ async function copyText(job: FileJob): Promise<Copied> {
 }
 
 /** `undefined` if the file holds no objects. */
-async function copyDocuments({ folder, writer, path, target }: FileJob): Promise<Copied | undefined> {
+async function copyDocuments({ folder, writer, path, target, allocate }: FileJob): Promise<Copied | undefined> {
   const data = await readDocuments(folder.dir, path);
   if (!data) return undefined;
   for (const object of objectsWithin(data.documents)) delete object.managedFields;
   const secretValues = scrubObject({ documents: data.documents });
   const format = (documents: typeof data.documents): Iterable<string> => formatDocuments({ ...data, documents });
-  // It is written uncompressed. If that name is taken, both files keep their own.
-  const plain = target.replace(/\.gz$/, writer.has(target.slice(0, -'.gz'.length)) ? '.gz.txt' : '');
+  const plain = target.endsWith('.gz') ? allocate(target.slice(0, -'.gz'.length)) : target;
   return { ...writer.write(plain, { data: data.documents, format }), target: plain, secretValues };
 }
 

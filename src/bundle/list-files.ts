@@ -12,9 +12,14 @@ export interface FileListing {
   leftOut: LeftOut[];
 }
 
-/** Every plain file, and why each other entry is left out. The bundle makes its own manifest and analysis. */
+/** The bundle writes these itself, and does not copy them. */
+export function generatedFiles({ manifest }: Pick<LogFolder, 'manifest'>): string[] {
+  return [BUNDLE_FILE, ...Object.values(ANALYSIS_FILES), ...(manifest ? [MANIFEST_FILE] : [])];
+}
+
+/** Every plain file, and why each other entry is left out. */
 export async function listFiles(folder: Pick<LogFolder, 'dir' | 'manifest'>, below = ''): Promise<FileListing> {
-  const regenerated = [BUNDLE_FILE, ...Object.values(ANALYSIS_FILES), ...(folder.manifest ? [MANIFEST_FILE] : [])];
+  const regenerated = generatedFiles(folder);
   const found: FileListing = { paths: [], leftOut: [] };
   const entries = await readdir(join(folder.dir, below), { withFileTypes: true }).catch((error: unknown) => {
     found.leftOut.push({ file: below, reason: `it cannot be listed (${systemCode(error) ?? messageOf(error)})` });

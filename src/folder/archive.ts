@@ -9,20 +9,34 @@ import { DumpError, messageOf } from '../support/errors.js';
 import { withTemporaryFolder } from '../support/temporary-folder.js';
 
 const TOP_FOLDER = 'kops-logs';
+/** After each chunk, gzip waits for the main thread, which may be busy. */
+const CHUNK_BYTES = 2 ** 21;
 const MAX_GIB = 64;
 const MAX_ENTRIES = 1_000_000;
 
 /** Entries have no owner, and nothing else of this machine. */
-export async function packFolder(dir: string, paths: string[], out: string, signal: AbortSignal): Promise<void> {
+export async function packFolder(
+  dir: string,
+  paths: AsyncIterable<string>,
+  out: string,
+  signal: AbortSignal,
+): Promise<void> {
   const tar = pack();
   const addAll = async (): Promise<void> => {
-    for (const path of paths) {
+    for await (const path of paths) {
       const { size } = await stat(join(dir, path));
-      await pipeline(createReadStream(join(dir, path)), tar.entry({ name: `${TOP_FOLDER}/${path}`, size }), { signal });
+      await pipeline(
+        createReadStream(join(dir, path), { highWaterMark: Math.min(size + 1, CHUNK_BYTES) }),
+        tar.entry({ name: `${TOP_FOLDER}/${path}`, size }),
+        { signal },
+      );
     }
     tar.finalize();
   };
-  await Promise.all([pipeline(tar, createGzip(), createWriteStream(out), { signal }), addAll()]);
+  await Promise.all([
+    pipeline(tar, createGzip({ chunkSize: CHUNK_BYTES / 4 }), createWriteStream(out), { signal }),
+    addAll(),
+  ]);
 }
 
 /**

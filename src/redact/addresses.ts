@@ -16,10 +16,11 @@ export const AFTER_ESCAPE =
   /(?:\\[nrt]|\\u00[\da-f]{2}|\\x[\da-f]{2}|%(?:25)?[0-7][\da-f]|(?:\W|033|1b|\\e)\[[\d;]{0,16}m)$/i;
 const CONTEXT_LENGTH = 32;
 
-const NUMBERS = /\d([._-])\d{1,3}\1\d{1,3}\1\d+(?:\1\d+){0,16}/g;
+/** All but the first of four or more numbers. A search that starts at the separator is several times faster. */
+const NUMBERS = /([._-])\d{1,3}\1\d{1,3}\1\d+(?:\1\d+){0,16}/g;
 const OCTET = /^(?:0|[1-9]\d?|1\d\d|2[0-4]\d|25[0-5])$/;
 /** Most addresses in a cluster's logs are one of these, and parsing them all would be slow. */
-const PRIVATE = /^(?:10|127|0|192\.168|169\.254|100\.(?:6[4-9]|[7-9]\d))\./;
+const PRIVATE = /^(?:(?:10|127|0)\.\d+|192\.168|169\.254|100\.(?:6[4-9]|[7-9]\d))\.\d+\.\d+$/;
 /** Google's health checks, IAP and public DNS are the same for everyone, and explain much. */
 const SHARED = /^(?:35\.191\.|130\.211\.[0-3]\.|35\.235\.2(?:4\d|5[0-5])\.|(?:8\.8\.8\.8|8\.8\.4\.4|1\.1\.1\.1)$)/;
 const REVERSE_DNS = /^\.(?:in-addr\.arpa|bc\.googleusercontent\.com)/i;
@@ -29,9 +30,10 @@ const REST_OF_MAC = /^(?:-[\da-f]{2}){2}\b/i;
 /** Versions start with a small number, which few of Google Cloud's addresses do. */
 const MAX_MAJOR_VERSION = 12;
 
-const IPV6 = /[23][\da-f]{3}(?::[\da-f]{0,4}){2,7}/iy;
+const IPV6 = /[23][\da-fA-F][\da-fA-F][\da-fA-F]:[\da-fA-F]{0,4}(?::[\da-fA-F]{0,4}){1,6}/g;
+const WITHIN_IPV6 = /(?:[\da-f]|(?<![a-z])[\da-f]{0,4}:)$/i;
 
-const AT_SIGN = /@|%(?:25)?40|\\u0040/g;
+const AT_SIGNS = ['@', '%40', '%2540', '\\u0040'];
 const LOCAL_PART = /(?:[\w.+-]|%(?:25)?2b){1,64}$/i;
 const DOMAIN = /[a-z\d-]{1,63}(?:\.[a-z\d-]{1,63}){0,8}\.[a-z]{2,24}(?![\w-]|\.\w)/iy;
 /** systemd's units, OpenSSH's ciphers and Go's modules only look like addresses. */
@@ -45,13 +47,12 @@ export function* findIpv4(text: string, isKnown: (address: string) => boolean): 
   for (const { 0: match, 1: separator = '', index } of text.matchAll(NUMBERS)) {
     const end = index + match.length;
     let start = index;
-    while (index - start < 8 && /\d/.test(text.charAt(start - 1))) start--;
-    const numbers = text.slice(start, end).split(separator);
-    const after = text.slice(end, end + CONTEXT_LENGTH);
-    if (numbers.length === 4 && separator === '.' && !after.startsWith('.')) {
-      const address = numbers.join('.');
-      if (PRIVATE.test(address) && !isKnown(address)) continue;
-    }
+    while (index - start < 8 && isDigit(text.charCodeAt(start - 1))) start--;
+    // As in ip-34-77-12-201, the match may have begun before the first number.
+    if (start === index) start++;
+    const spelt = text.slice(start, end);
+    if (PRIVATE.test(spelt) && text[end] !== '.' && !isKnown(spelt)) continue;
+    const [numbers, after] = [spelt.split(separator), text.slice(end, end + CONTEXT_LENGTH)];
     const found = addressAmong(numbers, { text, start, separator, after }, isKnown);
     if (found) yield found;
   }
@@ -105,24 +106,17 @@ function isOtherNumber(numbers: string[], separator: string, before: string, aft
 }
 
 export function* findIpv6(text: string): Generator<FoundAddress> {
-  // Searching for the colons first is several times faster. A time of day has only two.
-  for (const { index } of text.matchAll(/:[\da-f]{0,4}:[\da-f]{0,4}:|::/gi)) {
-    const start = [index - 4, index + 1].find((at) => at >= 0 && startsIpv6(text, at));
-    if (start === undefined) continue;
-    const spelt = text.slice(start, IPV6.lastIndex).replace(/(?<!:):$/, '');
+  for (const { 0: match, index: start } of text.matchAll(IPV6)) {
+    const before = text.slice(Math.max(start - CONTEXT_LENGTH, 0), start);
+    if (WITHIN_IPV6.test(before) && !AFTER_ESCAPE.test(before)) continue;
+    const spelt = match.replace(/(?<!:):$/, '');
     if (!isPublic(spelt)) continue;
     yield { start, end: start + spelt.length, address: ipaddr.parse(spelt).toString(), respell: (alias) => alias };
   }
 }
 
-function startsIpv6(text: string, at: number): boolean {
-  const before = text.slice(Math.max(at - CONTEXT_LENGTH, 0), at);
-  IPV6.lastIndex = at;
-  return IPV6.test(text) && (!/(?:[\da-f]|(?<![a-z])[\da-f]{0,4}:)$/i.test(before) || AFTER_ESCAPE.test(before));
-}
-
 export function* findEmails(text: string): Generator<FoundAddress> {
-  for (const { 0: sign, index } of text.matchAll(AT_SIGN)) {
+  for (const { sign, index } of atSignsIn(text)) {
     DOMAIN.lastIndex = index + sign.length;
     const domain = DOMAIN.exec(text)?.[0];
     const word = domain && LOCAL_PART.exec(text.slice(Math.max(index - 64, 0), index))?.[0];
@@ -135,6 +129,16 @@ export function* findEmails(text: string): Generator<FoundAddress> {
     const end = index + sign.length + domain.length;
     if (!NOT_EMAIL.test(address)) yield { start, end, address, respell: (alias) => alias.replace('@', sign) };
   }
+}
+
+/** `indexOf` is far faster than a pattern with alternatives. */
+function* atSignsIn(text: string): Generator<{ sign: string; index: number }> {
+  for (const sign of AT_SIGNS)
+    for (let index = text.indexOf(sign); index >= 0; index = text.indexOf(sign, index + 1)) yield { sign, index };
+}
+
+function isDigit(code: number): boolean {
+  return code >= 0x30 && code <= 0x39;
 }
 
 function isPublic(address: string): boolean {

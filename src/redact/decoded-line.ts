@@ -4,7 +4,7 @@ import type { Span } from './secret.js';
 /** The escape character itself, and as rsyslog, JSON, Go, a shell and `cat -v` write it. */
 const ESCAPE = String.raw`(?:\x1b|#033|\\{1,8}(?:u001[bB]|x1[bB]|033|[eE])|\^\[)`;
 export const COLOUR_CODE = new RegExp(String.raw`${ESCAPE}(?:\[[\d;:?]{0,64}[A-Za-z]|\(B)`, 'g');
-export const COLOUR_HINTS = ['\x1b', '033[', 'u001b[', 'x1b[', '\\e[', '^[['];
+export const COLOUR_HINTS = ['\x1b', '#033[', '\\033[', '\\u001b', '\\x1b[', '\\e[', '^[['];
 
 /** One ASCII character, as a URL (up to three times over), JSON, nginx or HTML escapes it. */
 const ESCAPED_CHARACTER = /(?:%(?:25){0,2}|\\{1,8}(?:u00|x)|&#x(?=..;))([2-7][\da-f]);?|&#(\d\d);|&(quot|apos|amp);/gi;

@@ -1,4 +1,5 @@
 // Finds the few lines of a log that may hold a secret, so that the others need not be decoded.
+import { distinct } from '../support/collections.js';
 import { LiteralSearch } from '../support/literal-search.js';
 import { FIELD_HINTS } from './blocks.js';
 import { COLOUR_HINTS, ESCAPE_HINTS } from './decoded-line.js';
@@ -7,7 +8,7 @@ import { NAME_HINTS } from './names.js';
 import { SHAPE_HINTS } from './shapes.js';
 
 /** A bootstrap token's only hint is a dot, which every line has, so `tokenDots` looks for those. */
-export const HINTS = [...NAME_HINTS, ...SHAPE_HINTS, ...FIELD_HINTS, ...COLOUR_HINTS, ...ESCAPE_HINTS].filter(
+export const HINTS = distinct([...NAME_HINTS, ...SHAPE_HINTS, ...FIELD_HINTS, ...COLOUR_HINTS, ...ESCAPE_HINTS]).filter(
   (hint) => hint !== '.',
 );
 const DOT = 0x2e;

@@ -9,6 +9,8 @@ import { isHarmless, looksRandom } from './values.js';
 /** A shorter value turns up in logs by chance. Under a key such as `password`, the risk is worth more. */
 const MIN_LENGTH = { secretKey: 8, otherKey: 12 };
 const MAX_SCANNED_BYTES = 2 ** 16;
+/** A longer word within a config file is mostly a certificate in base64. */
+const MAX_WORD_LENGTH = 256;
 
 const PUBLIC_KEY_NAME =
   /(?:^|[._-])(?:user|username|login|email|hostname|database|db|dbname|schema|region|zone|project|bucket|domain|description|groups|cluster|crt|cert|pub|known_hosts)$/i;
@@ -27,7 +29,7 @@ export function secretValuesOf(secret: KubeObject): Buffer[] {
   return [...entriesOf(secret.data, 'base64'), ...entriesOf(secret.stringData, 'utf8')].flatMap(([key, bytes]) => {
     const text = bytes.toString('latin1', 0, MAX_SCANNED_BYTES).replace(/^[ \r\n]+|(?<![ \r\n])[ \r\n]+$/g, '');
     if (PUBLIC_PEM.test(text)) return [];
-    const values = [...(isSecretAsWhole(key, text) ? [text] : []), ...secretsWithin(text)];
+    const values = [...(isSecretAsWhole(key, text) ? [text] : []), ...secretsWithin(text), ...randomWordsIn(text)];
     return values.filter(isWorthMasking).map((value) => Buffer.from(value, 'latin1'));
   });
 }
@@ -53,4 +55,10 @@ function secretsWithin(text: string): string[] {
     // Keys are found by their shape anyway, and each of their lines would be a value to search for.
     return found.filter(({ kind }) => kind !== 'private-key').map(({ start, end }) => line.slice(start, end));
   });
+}
+
+/** In a file of settings, a random word is secret whatever its name. */
+function randomWordsIn(text: string): string[] {
+  if (!/[\n{]/.test(text) || /-----BEGIN|ssh-\S+ AAAA/.test(text)) return [];
+  return text.split(/[\s"'=:,;]+/).filter((word) => word.length <= MAX_WORD_LENGTH && looksRandom(word));
 }

@@ -42,6 +42,8 @@ test('a value goes as it is, escaped, coloured, and at any place within base64',
 
 test('a password goes that is only a part of a value', () => {
   const values = { url: 'postgres://me:Tr0ub4dor@db/shop', 'app.yaml': `host: db.shop\npassword: ${PHRASE}\n` };
+  const word = noise(20);
+  assert.equal(redactKnowing({ env: `A=b\nSTRIPE=${word}\n` }, `sent ${word}`), 'sent REDACTED');
   assert.equal(redactKnowing(values, `Tr0ub4dor ${PHRASE} db.shop`), 'REDACTED REDACTED db.shop');
 });
 
