@@ -39,6 +39,6 @@ export { formatAnalysis, type AnalysisFormat } from './report/analysis.js';
 export type { SavedAnalysis } from './report/analysis-json.js';
 export type { BundleResult } from './bundle/bundle-folder.js';
 export type { BundleOptions } from './bundle/options.js';
-export { clusterStatus, type ClusterStatus } from './status/cluster-status.js';
+export { clusterStatus, type ClusterStatus, type StatusOptions } from './status/cluster-status.js';
 export type { MachineStatus } from './status/machines.js';
 export { bundleFolder } from './commands/bundle-folder.js';

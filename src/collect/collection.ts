@@ -1,3 +1,4 @@
+import { ClusterSsh } from '../access/cluster-ssh.js';
 import type { Snapshot } from '../dump/snapshot.js';
 import { ManifestFile } from '../folder/manifest-file.js';
 import { readManifest } from '../folder/read-manifest.js';
@@ -17,7 +18,6 @@ import { readSecretValues } from './kubernetes/secrets.js';
 import { collectKubernetes, emptyKubernetesRecord, type KubernetesResult } from './kubernetes/stage.js';
 import type { CollectOptions } from './options.js';
 import { planNodes, type NodePlan } from './plan-nodes.js';
-import { ClusterSsh } from './cluster-ssh.js';
 import { resolveSettings, type Settings } from './settings.js';
 import { readCloud, findNodes, type FoundNodes } from './find-nodes.js';
 import { unreachableExplainer } from './unreachable.js';

@@ -1,26 +1,21 @@
-import { checkConnectionOptions, type ConnectionOptions } from '../access/connection-options.js';
+import { checkConnectionOptions } from '../access/connection-options.js';
+import { loadSshSettings, type SshSettings } from '../access/ssh-settings.js';
 import { toleranceOf, type Tolerance } from '../dump/take-snapshot.js';
 import type { DumpFormat } from '../model/dump.js';
 import { checkFormat } from '../model/format-dump.js';
-import { loadIdentity, type Identity } from '../ssh/identity.js';
-import { loadKnownHosts, type KnownHosts } from '../ssh/known-hosts.js';
 import { distinct } from '../support/collections.js';
 import { environmentOf, expandHome } from '../support/environment.js';
-import { checkAtLeast, DumpError, expectedFailure, hasCode } from '../support/errors.js';
+import { checkAtLeast, DumpError } from '../support/errors.js';
 import type { Filters } from './choose-nodes.js';
 import { DEFAULTS, type CollectOptions } from './options.js';
 
 /** The options, checked, with their defaults filled in and their files read. Each part gets its own group. */
-export interface Settings {
+export interface Settings extends SshSettings {
   dir: string;
   filters: Filters;
   maxNodes: number;
   concurrency: number;
   limits: Limits;
-  connection: ConnectionOptions;
-  knownHosts: KnownHosts | undefined;
-  /** An error if there is no key. Everything that needs no SSH is then still saved. */
-  identity: Identity | DumpError;
   /** `undefined` if no Compute call is to be made. */
   cloud: { tolerance: Tolerance; readsConsoles: boolean } | undefined;
   /** `undefined` unless objects and pod logs are to be saved. */
@@ -47,7 +42,6 @@ export async function resolveSettings(options: CollectOptions): Promise<Settings
   const { concurrency = options.proxyCommand ? DEFAULTS.proxiedConcurrency : DEFAULTS.concurrency } = options;
   const { nodeTimeoutMs = DEFAULTS.nodeTimeoutMs, k8sTimeoutMs = DEFAULTS.k8sTimeoutMs } = options;
   const { sinceMs, maxFileSize = Infinity, nodes, instanceGroups, roles } = options;
-  const { sshUser, sshPort, jumpHost, proxyCommand, iap } = options;
   checkAtLeast(0, { maxNodes, sinceMs });
   checkAtLeast(1, { concurrency, nodeTimeoutMs, k8sTimeoutMs, maxFileSize });
   checkFormat(format);
@@ -61,13 +55,7 @@ export async function resolveSettings(options: CollectOptions): Promise<Settings
     maxNodes,
     concurrency: Math.floor(concurrency),
     limits: { nodeTimeoutMs, sinceMs, maxFileSize: maxFileSize === Infinity ? undefined : Math.floor(maxFileSize) },
-    connection: { sshUser, sshPort, jumpHost, proxyCommand, iap },
-    knownHosts: options.knownHosts ? await loadKnownHosts(expandHome(options.knownHosts, env)) : undefined,
-    identity: await loadIdentity(options.privateKey, env).catch((error: unknown) => {
-      // A named file that is not a key is probably a typo, so fail before the run starts.
-      if (options.privateKey && hasCode(error, 'PRIVATE_KEY_INVALID')) throw error;
-      return expectedFailure(error);
-    }),
+    ...(await loadSshSettings(options, env)),
     // A recording holds no whole console.
     cloud:
       options.cloudResources === false
@@ -77,8 +65,4 @@ export async function resolveSettings(options: CollectOptions): Promise<Settings
       ? { namespaces: distinct(options.namespaces ?? []), timeoutMs: k8sTimeoutMs, format }
       : undefined,
   };
-}
-
-export function publicKeysOf(identity: Settings['identity']): string[] {
-  return identity instanceof DumpError ? [] : identity.keys.map(({ blob }) => blob);
 }

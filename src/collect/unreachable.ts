@@ -1,10 +1,11 @@
+import { publicKeysOf } from '../access/ssh-settings.js';
 import { examine } from '../rules/ssh/examine.js';
 import { assembleFacts, readFirewalls, type SshFacts } from '../facts/ssh-facts.js';
 import { isMachine } from '../model/node.js';
 import { optionalRead } from '../run/optional-reads.js';
 import type { Run } from '../run/run.js';
 import type { NodeStage } from './collect-nodes.js';
-import { publicKeysOf, type Settings } from './settings.js';
+import type { Settings } from './settings.js';
 import type { FoundNodes } from './find-nodes.js';
 
 /** Asks the doctor about a node that SSH could not reach. */

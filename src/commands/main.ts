@@ -18,7 +18,7 @@ const COMMANDS = new Map<string, { summary: string; load: () => Promise<{ comman
     },
   ],
   ['analyze', { summary: 'say what broke, from a folder of logs', load: () => import('./analyze.js') }],
-  ['status', { summary: 'say what is broken in a live cluster, without SSH', load: () => import('./status.js') }],
+  ['status', { summary: 'say what is broken in a live cluster, and what changed', load: () => import('./status.js') }],
   ['bundle', { summary: 'make a redacted archive of a folder of logs, to share', load: () => import('./bundle.js') }],
   ['clusters', { summary: "list a project's kops clusters", load: () => import('./clusters.js') }],
   ['ssh', { summary: 'log in to a node, or run a command on it', load: () => import('./ssh.js') }],

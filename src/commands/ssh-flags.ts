@@ -6,6 +6,8 @@ export const PRIVATE_KEY = new Option(
   'the SSH key (default: $KUBE_SSH_KEY_PATH, else those in ~/.ssh and ssh-agent)',
 );
 
+export const KNOWN_HOSTS = new Option('--known-hosts <file>', 'refuse any host whose key is not in this file');
+
 /** Named as in `ConnectionOptions`. */
 export const CONNECTION_FLAGS = [
   new Option('--ssh-user <user>', "try this user first (default: each node's own)"),

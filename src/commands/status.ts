@@ -1,5 +1,6 @@
 import { verdictOf } from '../report/verdict.js';
 import { clusterStatus, STATUS_DEFAULTS, type ClusterStatus } from '../status/cluster-status.js';
+import type { DetourOptions } from '../status/detour.js';
 import { lacksAZone, waitUntilHealthy } from '../status/wait.js';
 import { DumpError } from '../support/errors.js';
 import { abbreviate, count } from '../support/text.js';
@@ -7,13 +8,14 @@ import { clusterFlags, dumpOptionsFrom, type ClusterFlags } from './cluster-flag
 import { EXIT, type Command, type Io } from './command.js';
 import { durationFlag, integerFlag } from './flag-types.js';
 import { ANALYSIS_FLAGS, printAnalysis, type AnalysisFlags } from './print-analysis.js';
+import { CONNECTION_FLAGS, KNOWN_HOSTS, PRIVATE_KEY } from './ssh-flags.js';
 
 interface WaitFlags {
   wait?: number;
   count?: number;
 }
 
-export const command: Command<ClusterFlags & AnalysisFlags & WaitFlags> = {
+export const command: Command<ClusterFlags & AnalysisFlags & WaitFlags & DetourOptions> = {
   argument: '[CLUSTER]',
   description:
     "Lists a live cluster's machines, and says what is broken and what changed, from Compute, the API server and serial consoles. Exits 2 if a finding is failed.",
@@ -24,11 +26,12 @@ export const command: Command<ClusterFlags & AnalysisFlags & WaitFlags> = {
       durationFlag('--wait', 'ask again until the cluster is healthy, and exit 2 if this time runs out'),
       integerFlag('--count', 'how many healthy looks in a row are wanted (default: 1)', 1),
     ],
+    'Reaching a private API server': [PRIVATE_KEY, KNOWN_HOSTS, ...CONNECTION_FLAGS],
     ...clusterFlags(STATUS_DEFAULTS),
   },
   async run(flags, args, io) {
     const emit = withoutRepeats(io.emit);
-    const options = dumpOptionsFrom(flags, args, { ...io, emit });
+    const options = { ...flags, ...dumpOptionsFrom(flags, args, { ...io, emit }) };
     const look = (): Promise<ClusterStatus> => clusterStatus(options);
     if (flags.wait === undefined && flags.count === undefined) {
       const status = await look();

@@ -13,8 +13,6 @@ import { listLive } from './live-objects.js';
 import { NODES, readObjects, type ObjectFacts } from './objects.js';
 
 export const API_SERVER = 'the API server';
-/** For the direct attempt, and then the search for a machine to go through. */
-const WITH_DETOUR_MS = 20_000;
 
 export interface ApiFacts extends ObjectFacts, Pick<Facts, 'nodeList' | 'apiServer'> {
   registered: ClusterNode[];
@@ -39,7 +37,7 @@ export async function askApi(opening: Promise<KubeClient>, needs: Needs, signal:
   };
   const gaps: Gap[] = [];
   try {
-    server = await readVersion(client, client.hasDetour ? WITH_DETOUR_MS : OPTIONAL_WAIT_MS, signal);
+    server = await readVersion(client, OPTIONAL_WAIT_MS, signal);
   } catch (error) {
     // A proxy in front of the server may pass only its lists.
     if (!isRefusal(error)) return silent([await describeFailure(client, error, signal)]);

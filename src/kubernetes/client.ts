@@ -103,16 +103,13 @@ export class KubeClient {
     this.#liveness = new Liveness(this.#ping, settings.signal);
   }
 
-  get host(): string {
-    return hostOf(this.#urlOf(''));
+  get server(): { host: string; port: number } {
+    const url = this.#urlOf('');
+    return { host: hostOf(url), port: Number(url.port || (url.protocol === 'https:' ? 443 : 80)) };
   }
 
-  get hasConnected(): boolean {
-    return this.#liveness.hasConnected;
-  }
-
-  get hasDetour(): boolean {
-    return Boolean(this.#settings.detour);
+  get isConnectedDirectly(): boolean {
+    return this.#liveness.hasConnected && !this.#openingTunnel;
   }
 
   /** `maxBytes` is given for a page of a list. */
@@ -158,8 +155,7 @@ export class KubeClient {
   /** The credentials and the checks of the server's certificate stay the same through the tunnel. */
   async #switchToTunnel(detour: Detour, directFailure: unknown): Promise<void> {
     const { signal } = this.#settings;
-    const url = this.#urlOf('');
-    this.#dial = await detour({ host: hostOf(url), port: Number(url.port || 443) }).catch((error: unknown) => {
+    this.#dial = await detour(this.server).catch((error: unknown) => {
       throw new Error(`${messageOf(directFailure)}; through SSH: ${messageOf(error)}`);
     });
     this.#agents.clear();

@@ -3,30 +3,37 @@ import { lookup } from 'node:dns/promises';
 import { PLACEHOLDER_ADDRESS, type ApiServerState } from '../model/api-server.js';
 import { factsOf } from '../net/request-failure.js';
 import { digText } from '../support/collections.js';
-import { bounded } from '../support/deadline.js';
+import { bounded, onAbort } from '../support/deadline.js';
 import { formatDuration } from '../support/duration.js';
 import { messageOf } from '../support/errors.js';
 import type { KubeClient } from './client.js';
 
 const LOOKUP_MS = 1000;
 
-/** @throws if the server does not give its version within `ms`. */
-export async function readVersion(client: KubeClient, ms: number, parent: AbortSignal): Promise<ApiServerState> {
-  const deadline = { ms, reason: () => new Error(`the API server did not answer within ${formatDuration(ms)}`) };
-  const { data } = await bounded({ signal: parent, deadline }, (signal) =>
-    client.getJson({ path: '/version', signal }),
-  );
-  return { version: digText(data, 'gitVersion'), certificate: client.serverCertificate };
+/** `ms` is for a server that takes the connection. The client has its own limits for one that must be searched for. */
+export function readVersion(client: KubeClient, ms: number, parent: AbortSignal): Promise<ApiServerState> {
+  return bounded({ signal: parent }, async (signal, { abort }) => {
+    const late = new Error(`the API server did not answer within ${formatDuration(ms)}`);
+    const timer = setTimeout(() => client.isConnectedDirectly && abort(late), ms);
+    onAbort(signal, () => clearTimeout(timer));
+    const { data } = await client.getJson({ path: '/version', signal });
+    return { version: digText(data, 'gitVersion'), certificate: client.serverCertificate };
+  });
 }
 
-/** The error's message. A placeholder address only makes connections time out, so it is looked for. */
+/** The error's message, with what it hides: that a proxy refused and not the server, or that the address is a placeholder. */
 export async function describeFailure(client: KubeClient, error: unknown, signal: AbortSignal): Promise<string> {
-  const message = messageOf(error);
-  if (client.hasConnected) return message;
+  const { host, port } = client.server;
+  const message = messageOf(error).replace(
+    /connect ECONNREFUSED (\S+):(\d+)/,
+    (words, address: string, refusing: string) =>
+      Number(refusing) === port ? words : `the proxy at ${address}:${refusing} refuses connections`,
+  );
+  if (client.isConnectedDirectly) return message;
   const deadline = { ms: LOOKUP_MS, reason: () => new Error('too slow') };
-  const found = await bounded({ signal, deadline }, () => lookup(client.host, { all: true })).catch(() => []);
+  const found = await bounded({ signal, deadline }, () => lookup(host, { all: true })).catch(() => []);
   return found.some(({ address }) => address === PLACEHOLDER_ADDRESS)
-    ? `${client.host} has kops' placeholder address ${PLACEHOLDER_ADDRESS}: ${message}`
+    ? `${host} has kops' placeholder address ${PLACEHOLDER_ADDRESS}: ${message}`
     : message;
 }
 

@@ -14,10 +14,15 @@ import { CLUSTER_RULES } from '../rules/index.js';
 import type { DumpOptions } from '../run/options.js';
 import { withRun } from '../run/run.js';
 import { inBackground } from '../support/deadline.js';
+import { environmentOf } from '../support/environment.js';
+import { prepareDetour, type DetourOptions } from './detour.js';
 import { describeMachines, type MachineStatus } from './machines.js';
 
 /** The answer is wanted in seconds, so Google is given less time than for a dump. */
 export const STATUS_DEFAULTS = { retryForMs: 5000, requestTimeoutMs: 10_000 };
+
+/** The SSH options serve only to reach an API server that cannot be dialled. */
+export interface StatusOptions extends DumpOptions, DetourOptions {}
 
 export interface ClusterStatus extends Analysis {
   machines: MachineStatus[];
@@ -25,18 +30,21 @@ export interface ClusterStatus extends Analysis {
 
 /**
  * Says what is broken in a live cluster, from Compute, the API server and the consoles of the suspect machines.
- * It uses no SSH. `retryForMs` defaults to 5 s, and `requestTimeoutMs` to 10 s.
+ * `retryForMs` defaults to 5 s, and `requestTimeoutMs` to 10 s.
  * @throws {DumpError} if neither source knows any machine.
  */
-export function clusterStatus(options: DumpOptions = {}): Promise<ClusterStatus> {
+export async function clusterStatus(options: StatusOptions = {}): Promise<ClusterStatus> {
   const { retryForMs = STATUS_DEFAULTS.retryForMs, requestTimeoutMs = STATUS_DEFAULTS.requestTimeoutMs } = options;
+  const detourFor = await prepareDetour(options, environmentOf(options));
   return withRun({ ...options, retryForMs, requestTimeoutMs }, async (run) => {
     const { cluster, env, signal } = run;
     const needs = needsOf(CLUSTER_RULES);
     const snapshot = inBackground(takePartialSnapshot(run));
     const kube = options.replay
       ? undefined
-      : inBackground(KubeClient.open(cluster.name, { env, signal, requestTimeoutMs: undefined }));
+      : inBackground(
+          KubeClient.open(cluster.name, { env, signal, requestTimeoutMs: undefined, detour: detourFor(run, snapshot) }),
+        );
     const live = await readLiveFacts(run, { snapshot, kube }, needs);
     const client = await kube?.catch(() => undefined);
     const [consoles, podLogs] = await Promise.all([

@@ -10,7 +10,10 @@ const PROOFS: [RegExp, string][] = [
   [new RegExp(`address ${PLACEHOLDER_ADDRESS}`), "The API server's name still has kops' placeholder address."],
   [/(?<!the proxy answered )HTTP 5\d\d/, 'The API server answers with errors.'],
   [/CERT_HAS_EXPIRED/, "The API server's certificate has expired."],
-  [/ECONNREFUSED (?!127\.0\.0\.1:|::1:)|through SSH: .*Connection refused/, 'The API server refuses connections.'],
+  [
+    /ECONNREFUSED (?!127\.0\.0\.1:|::1:)|through SSH: .*cannot forward to port 443\b/,
+    'The API server refuses connections.',
+  ],
 ];
 
 export const apiserverDown: FactRule = {

@@ -1,28 +1,35 @@
-// The SSH connections of one collection: to its nodes, and through them to a private API server.
-import { candidateHosts, tunnelToApi, type Host } from '../access/api-tunnel.js';
-import { Connector } from '../access/connector.js';
-import { loginPlanner, type LoginPlan } from '../access/login-plan.js';
-import type { ProjectMetadata } from '../access/project-metadata.js';
+// The SSH connections of one run: to its nodes, and through them to a private API server.
+import { candidateHosts, tunnelToApi, type Address, type Host } from './api-tunnel.js';
+import { Connector } from './connector.js';
+import { loginPlanner, type LoginPlan } from './login-plan.js';
+import type { ProjectMetadata } from './project-metadata.js';
+import type { Snapshot } from '../dump/snapshot.js';
 import type { Detour } from '../kubernetes/client.js';
 import type { Manifest } from '../model/manifest.js';
 import type { ClusterNode } from '../model/node.js';
 import { isControlPlane } from '../model/roles.js';
+import type { Dial } from '../net/agents.js';
 import type { Run } from '../run/run.js';
 import { DumpError } from '../support/errors.js';
 import { printable } from '../support/text.js';
-import { publicKeysOf, type Settings } from './settings.js';
-import type { CloudReads } from './find-nodes.js';
+import { publicKeysOf, type SshSettings } from './ssh-settings.js';
 
-type SshSettings = Pick<Settings, 'connection' | 'knownHosts' | 'identity' | 'limits'>;
+type Settings = SshSettings & { limits: { nodeTimeoutMs: number } };
+
+/** The reads that find the machines to go through. */
+interface CloudReads {
+  snapshot: Promise<Snapshot>;
+  project: Promise<ProjectMetadata>;
+}
 
 export class ClusterSsh {
   /** Set once the API server has been reached through SSH. */
   apiServer: Manifest['apiServer'];
-  readonly #settings: SshSettings;
+  readonly #settings: Settings;
   readonly #run: Run;
   readonly #connector: Connector | undefined;
 
-  constructor(settings: SshSettings, run: Run) {
+  constructor(settings: Settings, run: Run) {
     const { knownHosts, identity, limits } = settings;
     this.#settings = settings;
     this.#run = run;
@@ -44,16 +51,19 @@ export class ClusterSsh {
   /** A tunnel to the API server, for when it cannot be dialled. `undefined` without a key or a host to go through. */
   detour(cloud: CloudReads | undefined): Detour | undefined {
     if (!this.#connector || !(cloud || this.#settings.connection.jumpHost)) return undefined;
+    return (server) => this.tunnel(server, cloud);
+  }
+
+  async tunnel(server: Address, cloud: CloudReads | undefined): Promise<Dial> {
     const { signal, emit } = this.#run;
-    return async (server) =>
-      tunnelToApi(server, await this.#hosts(cloud), {
-        signal,
-        onConnected: ({ through, host, port }) => {
-          this.apiServer = { route: 'ssh', through, address: `${host.includes(':') ? `[${host}]` : host}:${port}` };
-          const message = `The API server cannot be dialled, so it is reached by SSH through ${through}.`;
-          emit({ type: 'notice', message: printable(message) });
-        },
-      });
+    return tunnelToApi(server, await this.#hosts(cloud), {
+      signal,
+      onConnected: ({ through, host, port }) => {
+        this.apiServer = { route: 'ssh', through, address: `${host.includes(':') ? `[${host}]` : host}:${port}` };
+        const message = `The API server cannot be dialled, so it is reached by SSH through ${through}.`;
+        emit({ type: 'notice', message: printable(message) });
+      },
+    });
   }
 
   async #hosts(cloud: CloudReads | undefined): Promise<Host[]> {
