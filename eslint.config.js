@@ -9,8 +9,7 @@ import { noImportCycle } from './scripts/no-import-cycle.js';
 const LAYERS = [
   ['commands'],
   ['report'],
-  ['collect', 'bundle'],
-  ['analyze', 'status', 'doctor'],
+  ['analyze', 'status', 'doctor', 'collect', 'bundle', 'exec'],
   ['rules'],
   ['diagnose'],
   ['facts'],

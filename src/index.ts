@@ -27,6 +27,9 @@ export {
 } from './folder/reader.js';
 export type { DumpedInstance } from './model/dump.js';
 export type { CollectEvent, CollectOptions } from './collect/options.js';
+export { execOnNodes } from './exec/exec-on-nodes.js';
+export type { ExecOptions } from './exec/options.js';
+export type { ExecResult, NodeResult } from './exec/result.js';
 export { dumpCluster, type DumpResult } from './dump/dump-cluster.js';
 export type { DumpOptions } from './run/options.js';
 export type { SdkClients } from './gce/sdk-clients.js';

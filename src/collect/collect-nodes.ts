@@ -10,13 +10,13 @@ import type { FileRecord, NodeRecord } from '../model/manifest.js';
 import type { ClusterNode } from '../model/node.js';
 import { saveNodeFiles } from '../remote/node-files.js';
 import type { SaveLog } from '../remote/node-job.js';
+import { nodeDeadline, withNodeSession } from '../remote/node-session.js';
 import { withScope, type Scope } from '../support/deadline.js';
 import { messageOf } from '../support/errors.js';
 import { compareText } from '../support/text.js';
 import type { CollectEvent } from './options.js';
 import { saveSerialConsole } from './serial-console.js';
 import type { Limits } from './settings.js';
-import { nodeDeadline, withNodeSession } from './node-session.js';
 
 export interface NodeStage {
   writer: FolderWriter;

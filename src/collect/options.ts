@@ -1,16 +1,10 @@
-import type { ConnectionOptions } from '../access/connection-options.js';
+import { NODE_DEFAULTS, type NodeOptions } from '../access/node-selection.js';
 import type { Dump, DumpFormat } from '../model/dump.js';
 import type { FileRecord, NodeRecord } from '../model/manifest.js';
 import type { DumpOptions } from '../run/options.js';
 import type { DumpEvent } from '../support/events.js';
 
-export const DEFAULTS = {
-  maxNodes: 500,
-  concurrency: 64,
-  proxiedConcurrency: 16,
-  nodeTimeoutMs: 60_000,
-  k8sTimeoutMs: 600_000,
-};
+export const DEFAULTS = { ...NODE_DEFAULTS, maxNodes: 500, k8sTimeoutMs: 600_000 };
 
 /** Later releases may add types. */
 export type CollectEvent =
@@ -20,23 +14,11 @@ export type CollectEvent =
   | { type: 'file-saved'; node: string; file: FileRecord }
   | { type: 'node-finished'; node: string; record: NodeRecord };
 
-export interface CollectOptions extends Omit<DumpOptions, 'onEvent'>, ConnectionOptions {
+export interface CollectOptions extends Omit<DumpOptions, 'onEvent'>, NodeOptions {
   /** The folder to collect into. It is created if needed, and what an earlier run left in it is kept. */
   dir: string;
-  /** A path. @default `KUBE_SSH_KEY_PATH`, else the usual keys in `~/.ssh` and those in ssh-agent */
-  privateKey?: string | undefined;
-  /** An OpenSSH known_hosts file. A host whose key is not in it is refused. @default any host key is accepted */
-  knownHosts?: string | undefined;
-  /** Only these nodes, by name or address. */
-  nodes?: string[] | undefined;
-  /** Only nodes of these kops instance groups. */
-  instanceGroups?: string[] | undefined;
-  /** Only nodes that have one of these roles. */
-  roles?: string[] | undefined;
   /** The most nodes to attempt. Control-plane nodes count, but are never dropped. @default 500 */
   maxNodes?: number | undefined;
-  /** How many nodes are worked on at once. @default 64, or 16 through a proxy command */
-  concurrency?: number | undefined;
   /** The time for one node, from when its collection starts, and for one pod log. @default 60_000 */
   nodeTimeoutMs?: number | undefined;
   /** Only this much of the past, from journals and pod logs. @default all */

@@ -1,9 +1,10 @@
+import { filterNodes } from '../access/node-selection.js';
 import type { Route } from '../access/routes.js';
 import { nodeFolderAllocator } from '../folder/names.js';
 import type { Gap } from '../model/gap.js';
 import type { NodeRecord } from '../model/manifest.js';
 import type { ClusterNode } from '../model/node.js';
-import { capNodes, filterNodes, inKopsOrder } from './choose-nodes.js';
+import { capNodes, inKopsOrder } from './choose-nodes.js';
 import type { Settings } from './settings.js';
 import type { FoundNodes } from './find-nodes.js';
 

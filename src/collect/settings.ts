@@ -1,4 +1,5 @@
 import { checkConnectionOptions } from '../access/connection-options.js';
+import { concurrencyOf, type NodeFilters } from '../access/node-selection.js';
 import { loadSshSettings, type SshSettings } from '../access/ssh-settings.js';
 import { toleranceOf, type Tolerance } from '../dump/take-snapshot.js';
 import type { DumpFormat } from '../model/dump.js';
@@ -6,13 +7,12 @@ import { checkFormat } from '../model/format-dump.js';
 import { distinct } from '../support/collections.js';
 import { environmentOf, expandHome } from '../support/environment.js';
 import { checkAtLeast, DumpError } from '../support/errors.js';
-import type { Filters } from './choose-nodes.js';
 import { DEFAULTS, type CollectOptions } from './options.js';
 
 /** The options, checked, with their defaults filled in and their files read. Each part gets its own group. */
 export interface Settings extends SshSettings {
   dir: string;
-  filters: Filters;
+  filters: NodeFilters;
   maxNodes: number;
   concurrency: number;
   limits: Limits;
@@ -38,8 +38,7 @@ export interface KubernetesSettings {
 /** Validates all the options before any work starts. */
 export async function resolveSettings(options: CollectOptions): Promise<Settings> {
   const { maxNodes = DEFAULTS.maxNodes, format = 'yaml' } = options;
-  // Each proxy command is a process of its own.
-  const { concurrency = options.proxyCommand ? DEFAULTS.proxiedConcurrency : DEFAULTS.concurrency } = options;
+  const concurrency = concurrencyOf(options);
   const { nodeTimeoutMs = DEFAULTS.nodeTimeoutMs, k8sTimeoutMs = DEFAULTS.k8sTimeoutMs } = options;
   const { sinceMs, maxFileSize = Infinity, nodes, instanceGroups, roles } = options;
   checkAtLeast(0, { maxNodes, sinceMs });

@@ -4,20 +4,25 @@ import { dig } from '../support/collections.js';
 import { formatDuration } from '../support/duration.js';
 import type { Environment } from '../support/environment.js';
 import { durationFlag, integerFlag, listFlag, sizeFlag } from './flag-types.js';
-import { CONNECTION_FLAGS, PRIVATE_KEY } from './ssh-flags.js';
+import {
+  CONCURRENCY,
+  CONNECTION_FLAGS,
+  FILTER_FLAGS,
+  filtersFrom,
+  KNOWN_HOSTS,
+  PRIVATE_KEY,
+  type FilterFlags,
+} from './ssh-flags.js';
 
 /** These have the same name and value as their options. */
 type SameName =
   | ('privateKey' | 'knownHosts' | 'sshUser' | 'sshPort' | 'jumpHost' | 'proxyCommand' | 'iap')
   | ('maxNodes' | 'concurrency' | 'maxFileSize' | 'cloudResources' | 'k8sResources');
 
-export interface CollectFlags extends Pick<CollectOptions, SameName> {
+export interface CollectFlags extends Pick<CollectOptions, SameName>, FilterFlags {
   dir?: string;
   strict?: boolean;
   analyze?: boolean;
-  node?: string[];
-  instanceGroup?: string[];
-  role?: string[];
   namespace?: string[];
   nodeDumpTimeout?: number;
   k8sTimeout?: number;
@@ -27,19 +32,13 @@ export interface CollectFlags extends Pick<CollectOptions, SameName> {
 export const COLLECT_FLAGS = {
   'Collecting logs (they hold secrets unless you pass --redact)': [
     new Option('--dir <folder>', "also collect the nodes' logs into this folder"),
-    listFlag('--node', 'only these nodes, by name or address'),
-    listFlag('--instance-group', 'only the nodes of these instance groups'),
-    listFlag('--role', 'only the nodes that have one of these roles'),
+    ...FILTER_FLAGS,
     integerFlag(
       '--max-nodes',
       `the most nodes to attempt; the control plane is never dropped (default: ${DEFAULTS.maxNodes})`,
       0,
     ),
-    integerFlag(
-      '--concurrency',
-      `how many nodes to work on at once (default: ${DEFAULTS.concurrency}, or ${DEFAULTS.proxiedConcurrency} through a proxy command)`,
-      1,
-    ),
+    CONCURRENCY,
     durationFlag(
       '--node-dump-timeout',
       `the time for one node, or one pod log (default: ${formatDuration(DEFAULTS.nodeTimeoutMs)})`,
@@ -50,11 +49,7 @@ export const COLLECT_FLAGS = {
     new Option('--analyze', 'then say what broke, and save analysis.json and analysis.html'),
     new Option('--strict', 'exit 2 if anything could not be collected'),
   ],
-  'Reaching the nodes, with --dir': [
-    PRIVATE_KEY,
-    new Option('--known-hosts <file>', 'refuse any host whose key is not in this file'),
-    ...CONNECTION_FLAGS,
-  ],
+  'Reaching the nodes, with --dir': [PRIVATE_KEY, KNOWN_HOSTS, ...CONNECTION_FLAGS],
   'Kubernetes, with --dir': [
     new Option(
       '--k8s-resources',
@@ -72,9 +67,7 @@ export function collectOptionsFrom(flags: CollectFlags, env: Environment): Omit<
   const { nodeDumpTimeout = 0 } = flags;
   return {
     ...flags,
-    nodes: flags.node,
-    instanceGroups: flags.instanceGroup,
-    roles: flags.role,
+    ...filtersFrom(flags),
     namespaces: flags.namespace,
     // As in kops, zero or less means the default.
     nodeTimeoutMs: nodeDumpTimeout > 0 ? Math.ceil(nodeDumpTimeout) : undefined,

@@ -27,6 +27,8 @@ export interface Io {
 export interface Command<Flags = never> {
   /** The arguments in commander's notation, such as `[CLUSTER]`. */
   argument: string;
+  /** Names the words after `--`, for a command that takes them apart from its arguments, in `flags.afterDashes`. */
+  afterDashes?: string;
   description: string;
   examples: string[];
   /** The flags, under their headings in the help. */

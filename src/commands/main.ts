@@ -22,6 +22,7 @@ const COMMANDS = new Map<string, { summary: string; load: () => Promise<{ comman
   ['bundle', { summary: 'make a redacted archive of a folder of logs, to share', load: () => import('./bundle.js') }],
   ['clusters', { summary: "list a project's kops clusters", load: () => import('./clusters.js') }],
   ['ssh', { summary: 'log in to a node, or run a command on it', load: () => import('./ssh.js') }],
+  ['exec', { summary: 'run a command on many nodes at once', load: () => import('./exec.js') }],
   ['doctor', { summary: 'say for each node whether SSH can work, and why not', load: () => import('./doctor.js') }],
   [
     'ssh-config',

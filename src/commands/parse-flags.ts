@@ -8,6 +8,7 @@ interface CommonFlags {
   help?: boolean;
   v?: number;
   timeout?: number;
+  afterDashes?: string[];
 }
 
 const COMMON_FLAGS = [
@@ -34,17 +35,23 @@ export function parseFlags(name: string, command: Command, argv: readonly string
       if (option.isBoolean() && option.long) parser.addOption(new Option(negated(option.long)).hideHelp());
     }
   }
+  if (command.afterDashes) parser.usage(`${parser.usage()} -- ${command.afterDashes}`);
+  const dashes = command.afterDashes && argv.includes('--') ? argv.indexOf('--') : argv.length;
   try {
-    parser.parse(toCommanderSyntax(argv, parser.options), { from: 'user' });
+    parser.parse(toCommanderSyntax(argv.slice(0, dashes), parser.options), { from: 'user' });
   } catch (error) {
     if (!(error instanceof CommanderError)) throw error;
     const message = error.message
       .replace(/^error: (.)/, (_, first: string) => first.toUpperCase())
       .replaceAll('\n', ' ');
-    throw new DumpError('USAGE', message, { hint: `Run \`kops-gce-dump ${name} --help\` to see what it takes.` });
+    const reminder = command.afterDashes && dashes === argv.length ? `Put -- before ${command.afterDashes}. ` : '';
+    throw new DumpError('USAGE', message, {
+      hint: `${reminder}Run \`kops-gce-dump ${name} --help\` to see what it takes.`,
+    });
   }
   const examples = command.examples.map((example) => `  kops-gce-dump ${name} ${example}\n`).join('');
   const help: Parsed['help'] = (columns = 100) =>
     `${parser.configureHelp({ helpWidth: Math.min(columns, 120) }).helpInformation()}\nExamples:\n${examples}`;
+  if (command.afterDashes) parser.setOptionValue('afterDashes', argv.slice(dashes + 1));
   return { flags: parser.opts(), args: parser.args, help };
 }

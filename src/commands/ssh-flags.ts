@@ -1,5 +1,6 @@
 import { Option } from 'commander';
-import { integerFlag } from './flag-types.js';
+import { NODE_DEFAULTS, type NodeFilters } from '../access/node-selection.js';
+import { integerFlag, listFlag } from './flag-types.js';
 
 export const PRIVATE_KEY = new Option(
   '--private-key <file>',
@@ -19,3 +20,25 @@ export const CONNECTION_FLAGS = [
   ),
   new Option('--iap', 'reach nodes through Identity-Aware Proxy'),
 ];
+
+export const CONCURRENCY = integerFlag(
+  '--concurrency',
+  `how many nodes to work on at once (default: ${NODE_DEFAULTS.concurrency}, or ${NODE_DEFAULTS.proxiedConcurrency} through a proxy command)`,
+  1,
+);
+
+export interface FilterFlags {
+  node?: string[];
+  instanceGroup?: string[];
+  role?: string[];
+}
+
+export const FILTER_FLAGS = [
+  listFlag('--node', 'only these nodes, by name or address'),
+  listFlag('--instance-group', 'only the nodes of these instance groups'),
+  listFlag('--role', 'only the nodes that have one of these roles'),
+];
+
+export function filtersFrom({ node, instanceGroup, role }: FilterFlags): NodeFilters {
+  return { nodes: node, instanceGroups: instanceGroup, roles: role };
+}

@@ -11,6 +11,7 @@ for (const [file, source, isAllowed] of [
   ['dump/a.js', "import '../gce/compute.js';", true],
   ['analyze/rules/cluster/a.js', "import '../../../model/node.js'; import '../machine/b.js';", true],
   ['dump/a.js', "import '../collect/options.js';", false],
+  ['collect/a.js', "import '../doctor/diagnose.js';", false],
   ['ssh/a.js', "export * from '../gce/compute.js';", false],
   ['model/a.js', "await import('../index.js');", false],
   ['folder/a.js', 'await import(`../${name}/b.js`);', false],

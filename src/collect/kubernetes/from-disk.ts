@@ -7,13 +7,13 @@ import type { ClusterNode } from '../../model/node.js';
 import { SYSTEM_NAMESPACE } from '../../model/pod.js';
 import { decodeCriLog } from '../../remote/cri-log.js';
 import { readOutput, saveCapture, type NodeJob, type SaveLog } from '../../remote/node-job.js';
+import { withNodeSession } from '../../remote/node-session.js';
 import { POD_FILES, podCaptures } from '../../remote/pod-files.js';
 import { parseListing } from '../../remote/search.js';
 import { messageOf } from '../../support/errors.js';
 import type { Sink } from '../../support/sink.js';
 import { printable } from '../../support/text.js';
 import type { NodeStage } from '../collect-nodes.js';
-import { withNodeSession } from '../node-session.js';
 import { logPath } from './pod-logs.js';
 import type { KubernetesResult } from './stage.js';
 

@@ -1,9 +1,9 @@
 import type { Client } from 'ssh2';
-import type { NodeJob, SaveLog } from '../remote/node-job.js';
-import { Transfer } from '../remote/transfer.js';
 import { Channels } from '../ssh/channels.js';
 import { withScope, type Scope } from '../support/deadline.js';
 import { formatDuration } from '../support/duration.js';
+import type { NodeJob, SaveLog } from './node-job.js';
+import { Transfer } from './transfer.js';
 
 interface NodeSession {
   connect: (signal: AbortSignal) => Promise<Client>;
