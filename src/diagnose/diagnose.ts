@@ -4,6 +4,7 @@ import type { Facts, Needs } from '../facts/facts.js';
 import { controlPlaneOf } from '../facts/nodes.js';
 import { patternsOf } from '../logs/patterns.js';
 import { distinct } from '../support/collections.js';
+import { addMeasured } from './add-measured.js';
 import { applyRules } from './apply-rules.js';
 import type { AnalysisFinding } from './finding.js';
 import { toFindings } from './findings.js';
@@ -22,7 +23,9 @@ export function needsOf({ rules }: RuleSet): Needs {
 export function findCauses(ruleSet: RuleSet, facts: Facts): AnalysisFinding[] {
   const { rules } = ruleSet;
   const judgeLogs = logJudge(facts);
-  const judges = rules.map((rule) => ('judge' in rule ? rule : { id: rule.id, judge: () => judgeLogs(rule) }));
+  const judges = rules.map((rule) =>
+    'judge' in rule ? rule : { id: rule.id, judge: () => addMeasured(judgeLogs(rule), rule.measure?.(facts) ?? []) },
+  );
   const verdicts: Judged[] = keepMostSpecific(applyRules(judges, facts), rules);
   linkCauses(verdicts, ruleSet, controlPlaneOf(facts));
   const worthShowing = verdicts.filter(({ isGuess, status }) => !isGuess || status === 'failed');

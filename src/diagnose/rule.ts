@@ -42,6 +42,8 @@ export interface LogRule extends Described, LinePatterns {
   blocksReady?: true;
   /** Suspect lines persist if there are this many, over this long. @default { lines: 5, minutes: 10 } */
   persistence?: { lines: number; minutes: number };
+  /** Finds the same fault in the nodes' state, which can show it before any log does. At most one verdict a node. */
+  measure?: (facts: Facts) => Verdict[];
   /** Made-up lines in the programs' own wording. The tests hold the rule to them. */
   examples: Partial<Record<Grade, string[]>> & { ignored: string[] };
 }

@@ -5,6 +5,7 @@ import type { LogScan } from '../logs/scan-log.js';
 import type { ApiServerState } from '../model/api-server.js';
 import type { Cluster } from '../model/cluster.js';
 import type { ClusterNode } from '../model/node.js';
+import type { NodeState } from './node-state.js';
 import type { InFile, ObjectFacts, ObjectQuery } from './objects.js';
 
 export interface Facts extends ObjectFacts {
@@ -18,6 +19,8 @@ export interface Facts extends ObjectFacts {
   nodeList: NodeList | undefined;
   /** `undefined` if it was not asked. `file` says where this is from. */
   apiServer: InFile<ApiServerState> | undefined;
+  /** Empty for a live cluster. */
+  nodeStates: NodeState[];
   logs: ScannedLog[];
 }
 

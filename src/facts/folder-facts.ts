@@ -12,6 +12,7 @@ import { gapsInFolder, whyUnseen } from './folder-gaps.js';
 import { readFolderNodes, type FolderNodes } from './folder-nodes.js';
 import { folderObjects } from './folder-objects.js';
 import { endOfLogs, latestDatedTime } from './folder-time.js';
+import { readNodeStates } from './node-state.js';
 import { scanObjectMessages } from './object-messages.js';
 import { readObjects } from './objects.js';
 import { placeUptimes } from './uptimes.js';
@@ -48,6 +49,8 @@ export async function readFolderFacts(folder: LogFolder, needs: Needs, signal: A
     });
   }
 
+  const { states: nodeStates, gaps: stateGaps } = await readNodeStates(folder, names);
+
   const systemPods = objectFacts.pods.filter(({ namespace }) => namespace === SYSTEM_NAMESPACE);
   const nodeOfPod = new Map(systemPods.map(({ name, node }) => [name, node]));
   const owners = new Map<string, Pick<ScannedLog, 'node' | 'pod'>>([
@@ -63,6 +66,7 @@ export async function readFolderFacts(folder: LogFolder, needs: Needs, signal: A
 
   const apiServer = folder.manifest?.apiState && { ...folder.manifest.apiState, file: MANIFEST_FILE };
   const known = {
+    nodeStates,
     ...nodeFacts,
     ...objectFacts,
     apiServer,
@@ -74,6 +78,7 @@ export async function readFolderFacts(folder: LogFolder, needs: Needs, signal: A
     gaps: [
       ...(await gapsInFolder(folder, unseen)),
       ...nodeGaps,
+      ...stateGaps,
       ...missingPods(folder),
       ...objectGaps,
       ...logs.flatMap(({ file, problem }) => (problem ? { part: file, reason: problem } : [])),

@@ -40,7 +40,7 @@ export async function readLiveFacts(run: Run, sources: LiveSources, needs: Needs
   const [gap] = snapshot.gaps;
   if (nodes.length === 0 && (gap || cloud.groups.length === 0)) throw gap ? errorForGap(gap) : notFound(run);
 
-  const known = { ...objects, now: Date.now(), cluster, nodes, cloud };
+  const known = { ...objects, nodeStates: [], now: Date.now(), cluster, nodes, cloud };
   return {
     facts: { ...known, logs: scanObjectMessages(known, needs) },
     gaps: [...gapsIn(snapshot), ...gaps, ...cloud.missing],

@@ -1,4 +1,5 @@
 import type { LogRule } from '../../diagnose/rule.js';
+import { expiredOnNodes } from './node-certificates.js';
 
 const EXPIRED = ['certificate has expired', 'certificate is expired', 'certificate expired on'];
 // Go words both ends of a certificate's life alike. One that is not valid yet means a wrong clock.
@@ -31,6 +32,7 @@ export const certificateExpired: LogRule = {
   ending: [{ holds: ['Serving securely on', 'Successfully registered node', 'successfully acquired lease'] }],
   persistence: { lines: 10, minutes: 3 },
   canMatchWorkloads: true,
+  measure: expiredOnNodes,
   examples: {
     proof: [
       'transport: authentication handshake failed: x509: certificate has expired or is not yet valid',

@@ -1,5 +1,6 @@
 import type { LogRule } from '../../diagnose/rule.js';
 import { REBOOTED } from '../endings.js';
+import { measureClocks } from './measure-clocks.js';
 
 export const clockSkew: LogRule = {
   id: 'clock-skew',
@@ -30,6 +31,7 @@ export const clockSkew: LogRule = {
   minor: [{ holds: ['System clock wrong by'], and: [/by -?\d{2,}\./] }],
   ending: [REBOOTED, { holds: ['System clock was stepped'] }],
   endedByProgram: 'any',
+  measure: measureClocks,
   examples: {
     proof: [
       'x509: certificate has expired or is not yet valid: current time 2024-03-01T08:00:00Z is before 2024-03-02',

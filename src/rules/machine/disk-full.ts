@@ -1,4 +1,5 @@
 import type { LogRule } from '../../diagnose/rule.js';
+import { measureDisks } from './measure-disks.js';
 
 export const diskFull: LogRule = {
   id: 'disk-full',
@@ -43,6 +44,7 @@ export const diskFull: LogRule = {
   // Not a reboot, which frees nothing, nor NodeHasNoDiskPressure, which a kubelet logs before it has measured.
   ending: [{ holds: ['able to reduce'], and: [/\bable to/i, /ephemeral-storage|nodefs|imagefs|inodes/i] }],
   endedByProgram: 'any',
+  measure: measureDisks,
   examples: {
     proof: [
       'containerd[610]: level=error msg="write /var/lib/containerd/ingest/ab12/data: no space left on device"',
