@@ -44,5 +44,10 @@ function isTokenSecret(bytes: Buffer, start: number): boolean {
   return end === start + TOKEN_SECRET_LENGTH && bytes.subarray(start, end - 2).some(isLetter);
 }
 
-const isLetter = (byte = 0): boolean => byte >= 0x61 && byte <= 0x7a;
-const isDigit = (byte = 0): boolean => byte >= 0x30 && byte <= 0x39;
+function isLetter(byte = 0): boolean {
+  return byte >= 0x61 && byte <= 0x7a;
+}
+
+function isDigit(byte = 0): boolean {
+  return byte >= 0x30 && byte <= 0x39;
+}

@@ -9,8 +9,8 @@
 /** From this length, a literal holds two whole words, wherever it lies. */
 const LONG = 11;
 const SHORT = 3;
-/** The filter is indexed by the top bits of a hash, and is small enough for the processor's cache. */
-const FILTER_SHIFT = 16;
+/** The filter is indexed by the top 16 bits of a hash, and is small enough for the processor's cache. */
+const FILTER_SLOTS = 2 ** 16;
 const ALL_BITS = -1;
 
 /** The text is copied here a part at a time, which aligns it. The spare word is for a key that starts in the last. */
@@ -39,7 +39,7 @@ interface Hit<T> {
 }
 
 export class LiteralSearch<T> {
-  readonly #filter = new Int32Array(2 ** (32 - FILTER_SHIFT));
+  readonly #filter = new Int32Array(FILTER_SLOTS);
   readonly #longKeys = new Map<number, Key<T>[]>();
   readonly #shortKeys = new Map<number, Key<T>[]>();
   readonly #tinyLiterals: Literal<T>[] = [];
@@ -111,11 +111,12 @@ export class LiteralSearch<T> {
 
 /** Lists the window's words in which a key may start, and returns their number. Nearly all of the time goes here. */
 function listCandidates(words: number, filter: Int32Array): number {
+  const [window, candidates] = [WINDOW, CANDIDATES];
   let count = 0;
-  for (let index = 0, word = fold(WINDOW[0] ?? 0); index < words; index++) {
-    const next = fold(WINDOW[index + 1] ?? 0);
-    if (((filter[slotOf(word)] ?? 0) >> bitOf(next)) & 1 || filter[slotOf(wordBetween(word, next))] === ALL_BITS)
-      CANDIDATES[count++] = index;
+  for (let index = 0, word = fold(window[0] ?? 0); index < words; index++) {
+    const next = fold(window[index + 1] ?? 0);
+    if (((filter[slotOf(word)] ?? 0) >> bitOf(next)) & 1 || filter[slotOf(wordBetween(word, next))] === -1)
+      candidates[count++] = index;
     word = next;
   }
   return count;
@@ -159,11 +160,33 @@ function append<T>(keys: Map<number, Key<T>[]>, hash: number, key: Key<T>): void
   keys.set(hash, [...(keys.get(hash) ?? []), key]);
 }
 
-const toLowerCase = (byte: number): number => LOWER_CASE[byte] ?? 0;
+// These are declarations because the bundler turns a `const` into a `var`, whose calls V8 must check each time.
+
+function toLowerCase(byte: number): number {
+  return LOWER_CASE[byte] ?? 0;
+}
+
 /** Keeps five bits of each byte, which a letter has in either case. `isAt` tells apart what else this merges. */
-const fold = (word: number): number => word & 0x1f1f1f1f;
-const wordBetween = (word: number, next: number): number => (word >>> 16) | (next << 16);
-const hashOf = (word: number): number => Math.imul(word, 0x2c1b3c6d);
-const slotOf = (word: number): number => hashOf(word) >>> FILTER_SHIFT;
-const bitOf = (word: number): number => hashOf(word) >>> 27;
-const pairOf = (word: number, next: number): number => word ^ hashOf(next);
+function fold(word: number): number {
+  return word & 0x1f1f1f1f;
+}
+
+function wordBetween(word: number, next: number): number {
+  return (word >>> 16) | (next << 16);
+}
+
+function hashOf(word: number): number {
+  return Math.imul(word, 0x2c1b3c6d);
+}
+
+function slotOf(word: number): number {
+  return hashOf(word) >>> 16;
+}
+
+function bitOf(word: number): number {
+  return hashOf(word) >>> 27;
+}
+
+function pairOf(word: number, next: number): number {
+  return word ^ hashOf(next);
+}
