@@ -53,7 +53,8 @@ export function parseListing(listing: string, { folder }: FileSearch): Found[] {
     .split('\0')
     .slice(0, -1)
     .flatMap((entry) => {
-      const [, size, modified, path = ''] = /^(\d+) (-?[\d.]+) (.*)$/s.exec(entry) ?? [];
+      // A listing that never arrived intact can have a login job's lines between its entries.
+      const [, size, modified, path = ''] = /(?:^|\n)(\d+) (-?[\d.]+) (.*)$/s.exec(entry) ?? [];
       const below = path.slice(folder.length + 1);
       const staysInside =
         path.startsWith(`${folder}/`) && below.split('/').every((part) => !['', '.', '..'].includes(part));

@@ -237,6 +237,7 @@ describe("a node's files", { concurrency: 3 }, () => {
       { status, whole, isReadable: text('sysctls').replace('tick\n', '') === NUMBERS + NUMBERS },
       { status: 'failed', whole: false, isReadable: true },
     );
+    assert.equal(text('kern.log'), 'the file\n');
     assert.match(error, /differs from what the node sent/);
     assert.match(record.errors.join(), /cannot search \/var\/log: the output differs/);
     assert.deepEqual(
