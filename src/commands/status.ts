@@ -1,3 +1,4 @@
+import { setFlagsFromString } from 'node:v8';
 import { verdictOf } from '../report/verdict.js';
 import { clusterStatus, STATUS_DEFAULTS, type ClusterStatus } from '../status/cluster-status.js';
 import type { DetourOptions } from '../status/detour.js';
@@ -30,6 +31,8 @@ export const command: Command<ClusterFlags & AnalysisFlags & WaitFlags & DetourO
     ...clusterFlags(STATUS_DEFAULTS),
   },
   async run(flags, args, io) {
+    // A large cluster's lists are nearly all garbage, which V8 would let grow to four times what is kept.
+    setFlagsFromString('--heap-growing-percent=30');
     const emit = withoutRepeats(io.emit);
     const options = { ...flags, ...dumpOptionsFrom(flags, args, { ...io, emit }) };
     const look = (): Promise<ClusterStatus> => clusterStatus(options);

@@ -43,10 +43,6 @@ export async function readFolderFacts(folder: LogFolder, needs: Needs, signal: A
     // What held a pod back may have been mended with its node.
     objectFacts.pods = objectFacts.pods.filter(({ node }) => node && !changedSinceLists.has(node));
     objectFacts.hasSystemPods = false;
-    objectGaps.push({
-      part: 'the pods as they are now',
-      reason: 'nodes have changed since an earlier run listed them',
-    });
   }
 
   const { states: nodeStates, gaps: stateGaps } = await readNodeStates(folder, names);
@@ -80,6 +76,7 @@ export async function readFolderFacts(folder: LogFolder, needs: Needs, signal: A
       ...nodeGaps,
       ...stateGaps,
       ...missingPods(folder),
+      ...oldLists(folder),
       ...objectGaps,
       ...logs.flatMap(({ file, problem }) => (problem ? { part: file, reason: problem } : [])),
     ],
@@ -105,6 +102,12 @@ function findUnseenNodes(
       .filter(({ name, running }) => running && !withFolder.has(name))
       .map(({ name }) => [name, 'it has no logs'] as const),
   ]);
+}
+
+function oldLists({ manifest, lists }: LogFolder): Gap[] {
+  const since = manifest?.kubernetes?.fromRunAt;
+  const reason = `these are from the run at ${since ?? ''}, and --k8s-resources fetches them again`;
+  return since && lists.length > 0 ? [{ part: 'the objects as they are now', reason }] : [];
 }
 
 function missingPods({ lists }: LogFolder): Gap[] {

@@ -15,6 +15,8 @@ export interface Target<K extends Kind = Kind> {
 export interface ComputeRequest extends Target {
   project: string;
   pageToken?: string | undefined;
+  /** Set if nothing is to be printed or recorded whole, so that a source may leave out the fields that we do not read. */
+  isBrief?: boolean;
 }
 
 /** A source of Compute API replies. It can only read. Paging, retries, validation and caching sit above it. */
@@ -31,6 +33,8 @@ interface Endpoint {
   itemsKey?: 'items' | 'managedInstances' | 'healthStatus';
   /** Absent where the whole resource is used. */
   fields?: string;
+  /** In place of `fields`, for a request that `isBrief`. */
+  briefFields?: string;
   orderBy?: string;
   method?: 'POST';
 }
@@ -71,7 +75,11 @@ export const ENDPOINTS: Record<Kind, Endpoint> = {
     itemsKey: 'managedInstances',
     method: 'POST',
   },
-  instances: list('zones/{location}/instances', 'instances'),
+  instances: {
+    ...list('zones/{location}/instances', 'instances'),
+    // A disk's Secure Boot certificates are half of an instance.
+    briefFields: `nextPageToken,items(${Object.keys(RESOURCES.instances.entries).join().replace('disks', 'disks(boot,source,licenses)')})`,
+  },
   disks: list('zones/{location}/disks', 'disks', 'name,sourceImage'),
   operations: {
     ...list(

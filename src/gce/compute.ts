@@ -51,6 +51,7 @@ interface ComputeSettings {
   api: ComputeApi;
   project: string;
   policy: RequestPolicy;
+  isBrief?: boolean;
   /** Only what passes these is cached and recorded. They are fixed for the run, so every caller gets the same list. */
   filters?: ListFilters;
   /** Called with the result or the error of each cached read. */
@@ -129,8 +130,8 @@ export class Compute {
   }
 
   async #read(target: Target, signal: AbortSignal, pageToken?: string): Promise<unknown> {
-    const { api, project, policy } = this.#settings;
-    const request: ComputeRequest = { ...target, project, pageToken };
+    const { api, project, policy, isBrief } = this.#settings;
+    const request: ComputeRequest = { ...target, project, pageToken, isBrief };
     const queue = `${target.kind} ${target.location ?? ''}`;
     const limit = this.#limits.get(queue) ?? pLimit(REQUESTS_AT_ONCE);
     this.#limits.set(queue, limit);

@@ -5,7 +5,8 @@ import { parseReply } from './google-errors.js';
 export function restSource(google: GoogleClient, endpoint: URL): ComputeApi {
   return {
     async read(request, signal) {
-      const { fields, method, orderBy } = ENDPOINTS[request.kind];
+      const { briefFields, method, orderBy, ...whole } = ENDPOINTS[request.kind];
+      const fields = (request.isBrief ? briefFields : undefined) ?? whole.fields;
       const url = new URL(pathOf(request), endpoint);
       url.searchParams.set('prettyPrint', 'false');
       if (fields) url.searchParams.set('fields', fields);

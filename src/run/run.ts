@@ -22,7 +22,11 @@ export interface Run extends Pick<Context, 'env' | 'signal' | 'emit' | 'guard' |
 }
 
 /** Finds the cluster, opens its source, does the work, and saves the recording if one was asked for. */
-export async function withRun<T>(options: DumpOptions, work: (run: Run) => Promise<T>): Promise<T> {
+export async function withRun<T>(
+  options: DumpOptions,
+  work: (run: Run) => Promise<T>,
+  { needsWholeInstances = true } = {},
+): Promise<T> {
   const { record, redact = false } = options;
   if (record) await checkReplaceable(record);
 
@@ -36,6 +40,7 @@ export async function withRun<T>(options: DumpOptions, work: (run: Run) => Promi
       api: source.api,
       project: cluster.project,
       policy: { emit, requestTimeoutMs, retryForMs: source.retryForMs ?? retryForMs },
+      isBrief: !needsWholeInstances && !record,
       filters: clusterFilters(cluster, redact, emit),
       record: (key, outcome) => (responses[key] = outcome),
     });

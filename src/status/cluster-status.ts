@@ -12,10 +12,10 @@ import { isMachine, type Machine } from '../model/node.js';
 import { redactData } from '../redact/data.js';
 import { CLUSTER_RULES } from '../rules/index.js';
 import type { DumpOptions } from '../run/options.js';
-import { withRun } from '../run/run.js';
+import { withRun, type Run } from '../run/run.js';
 import { inBackground } from '../support/deadline.js';
 import { environmentOf } from '../support/environment.js';
-import { prepareDetour, type DetourOptions } from './detour.js';
+import { prepareDetour, type DetourFor, type DetourOptions } from './detour.js';
 import { describeMachines, type MachineStatus } from './machines.js';
 
 /** The answer is wanted in seconds, so Google is given less time than for a dump. */
@@ -36,30 +36,34 @@ export interface ClusterStatus extends Analysis {
 export async function clusterStatus(options: StatusOptions = {}): Promise<ClusterStatus> {
   const { retryForMs = STATUS_DEFAULTS.retryForMs, requestTimeoutMs = STATUS_DEFAULTS.requestTimeoutMs } = options;
   const detourFor = await prepareDetour(options, environmentOf(options));
-  return withRun({ ...options, retryForMs, requestTimeoutMs }, async (run) => {
-    const { cluster, env, signal } = run;
-    const needs = needsOf(CLUSTER_RULES);
-    const snapshot = inBackground(takePartialSnapshot(run));
-    const kube = options.replay
-      ? undefined
-      : inBackground(
-          KubeClient.open(cluster.name, { env, signal, requestTimeoutMs: undefined, detour: detourFor(run, snapshot) }),
-        );
-    const live = await readLiveFacts(run, { snapshot, kube }, needs);
-    const client = await kube?.catch(() => undefined);
-    const [consoles, podLogs] = await Promise.all([
-      readConsoles(kube ? suspectsIn(live.facts, live.isApiSilent) : [], run, needs),
-      client ? readPodLogs(client, live.facts, needs, signal) : { logs: [], gaps: [] },
-    ]);
+  const work = (run: Run): Promise<ClusterStatus> => look(run, options.replay ? undefined : detourFor);
+  return withRun({ ...options, retryForMs, requestTimeoutMs }, work, { needsWholeInstances: false });
+}
 
-    const facts = { ...live.facts, logs: [...live.facts.logs, ...consoles.logs, ...podLogs.logs] };
-    const findings = withoutLineNumbers(findCauses(CLUSTER_RULES, facts), podLogs.logs);
-    const machines = describeMachines(facts);
-    const unseenNodes = new Set(machines.filter(({ joined }) => joined === null).map(({ name }) => name));
-    const gaps = [...live.gaps, ...consoles.gaps, ...podLogs.gaps];
-    const status = { ...conclude(findings, { facts, gaps, unseenNodes }), machines };
-    return run.redact ? redactData(status, () => undefined) : status;
-  });
+/** A replay has no `detourFor`, and asks only its recording. */
+async function look(run: Run, detourFor: DetourFor | undefined): Promise<ClusterStatus> {
+  const { cluster, env, signal } = run;
+  const needs = needsOf(CLUSTER_RULES);
+  const snapshot = inBackground(takePartialSnapshot(run));
+  const kube =
+    detourFor &&
+    inBackground(
+      KubeClient.open(cluster.name, { env, signal, requestTimeoutMs: undefined, detour: detourFor(run, snapshot) }),
+    );
+  const live = await readLiveFacts(run, { snapshot, kube }, needs);
+  const client = await kube?.catch(() => undefined);
+  const [consoles, podLogs] = await Promise.all([
+    readConsoles(kube ? suspectsIn(live.facts, live.isApiSilent) : [], run, needs),
+    client ? readPodLogs(client, live.facts, needs, signal) : { logs: [], gaps: [] },
+  ]);
+
+  const facts = { ...live.facts, logs: [...live.facts.logs, ...consoles.logs, ...podLogs.logs] };
+  const findings = withoutLineNumbers(findCauses(CLUSTER_RULES, facts), podLogs.logs);
+  const machines = describeMachines(facts);
+  const unseenNodes = new Set(machines.filter(({ joined }) => joined === null).map(({ name }) => name));
+  const gaps = [...live.gaps, ...consoles.gaps, ...podLogs.gaps];
+  const status = { ...conclude(findings, { facts, gaps, unseenNodes }), machines };
+  return run.redact ? redactData(status, () => undefined) : status;
 }
 
 /** The machines that have a fault of their own, the control plane first. An API server that is silent puts all of that in doubt. */

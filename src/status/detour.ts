@@ -18,11 +18,10 @@ export interface DetourOptions extends ConnectionOptions {
   knownHosts?: string | undefined;
 }
 
+export type DetourFor = (run: Run, snapshot: Promise<Snapshot>) => Detour;
+
 /** A file that is named is read at once, so that a typo does not wait for the day when it is needed. */
-export async function prepareDetour(
-  options: DetourOptions,
-  env: Environment,
-): Promise<(run: Run, snapshot: Promise<Snapshot>) => Detour> {
+export async function prepareDetour(options: DetourOptions, env: Environment): Promise<DetourFor> {
   checkConnectionOptions(options);
   const load = async (): Promise<SshSettings> =>
     (await import('../access/ssh-settings.js')).loadSshSettings(options, env);

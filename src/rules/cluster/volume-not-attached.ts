@@ -28,7 +28,7 @@ export const volumeNotAttached: FactRule = {
       const ofPod = during(eventsOf({ kind: 'Pod', ...pod }), since);
       // The sandbox is made once the volumes are mounted.
       if (ofPod[0]?.reason === 'FailedCreatePodSandBox') return [];
-      const ofClaims = (node ? [] : pod.claims).flatMap((claim) =>
+      const ofClaims = pod.claims.flatMap((claim) =>
         during(eventsOf({ kind: 'PersistentVolumeClaim', namespace, name: claim }), since),
       );
       const events = [...ofClaims, ...ofPod];

@@ -1,5 +1,5 @@
 import type { FactRule } from '../../diagnose/rule.js';
-import { expectedNodes, indexRoles, isBooting, isLeaving } from '../../facts/nodes.js';
+import { indexRoles, isBooting, isLeaving } from '../../facts/nodes.js';
 import { PLACEHOLDER_ADDRESS } from '../../model/api-server.js';
 
 /**
@@ -26,7 +26,7 @@ export const apiserverDown: FactRule = {
     const [, reason] = PROOFS.find(([proof]) => proof.test(problem)) ?? [];
     if (!reason) return [];
     const roleOf = indexRoles(facts);
-    const servers = expectedNodes(facts).filter((node) => roleOf(node) === 'control-plane');
+    const servers = facts.nodes.filter((node) => roleOf(node) === 'control-plane');
     const isOnItsWay = servers.length > 0 && servers.every((node) => isBooting(node, facts.now) || isLeaving(node));
     return [
       { node: undefined, status: isOnItsWay ? 'warning' : 'failed', reason, evidence: [{ file, text: problem }] },
