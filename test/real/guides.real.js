@@ -23,6 +23,11 @@ const RESULTS = {
     ['logs/analysis.html', 'logs/cluster-info/shop/web/app.log'],
     /demo.k8s.local +us-central1 +3/,
   ],
+  'A running cluster broke': [
+    ['incident/analysis.html', 'incident/nodes-u9rw/journal.log'],
+    /is healthy[^]*is healthy/,
+  ],
+  'A rolling update is stuck': [['rollout/analysis.html', 'rollout/nodes-fpdr/journal.log'], /CORDON +TEMPLATE/],
   'SSH fails': [[], /journalctl -u kubelet -n 50/],
   'A private cluster': [['demo.ssh'], /Port 22 is open to IAP/],
   'Sharing a folder': [['logs.tar.gz', 'logs.aliases.json'], /No failure was found/],
