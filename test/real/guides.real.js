@@ -6,7 +6,7 @@ import { test } from 'node:test';
 import { CLI, run, succeeds } from '../helpers/cli.js';
 import { read, ROOT, temporaryFolder, writeFiles } from '../helpers/files.js';
 import { privateAddressIn, startRelay } from '../helpers/iap-relay.js';
-import { node, pod, startKube } from '../helpers/kube-server.js';
+import { node, object, pod, startKube } from '../helpers/kube-server.js';
 import { homelessSsh, keygen } from '../helpers/real-programs.js';
 import { startFleet } from '../helpers/ssh-server.js';
 import { plainCluster } from '../helpers/worlds.js';
@@ -79,7 +79,8 @@ async function startLaptop(t) {
   const fleet = await startFleet(t, world, { port: 22, publicKey });
   const relay = await startRelay(t, privateAddressIn(world));
   const nodes = [...control, ...workers].map(({ instance }) => node(instance.name));
-  const kube = await startKube(t, 'demo.k8s.local', { nodes, pods: [pod('shop/web')] });
+  const namespaces = [object('kube-system'), object('shop')];
+  const kube = await startKube(t, 'demo.k8s.local', { namespaces, nodes, pods: [pod('shop/web')] });
   writeFiles(HOME, {
     '.kube/config': read(kube.KUBECONFIG),
     'bin/gcloud': `#!/bin/sh\necho '${JSON.stringify(LOGIN)}'`,

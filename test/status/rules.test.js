@@ -4,6 +4,7 @@ import { describe, test } from 'node:test';
 import { analyzeFolder } from '../../src/index.js';
 import { readJson, writeFiles } from '../helpers/files.js';
 import { refuse } from '../helpers/kube-server.js';
+import { nodeupWaits } from '../helpers/logs.js';
 import { ago, condition, finding, folderOf, runningCluster, statusOf } from '../helpers/running-cluster.js';
 
 const CREATING = { waiting: { reason: 'ContainerCreating' } };
@@ -257,6 +258,16 @@ describe('a folder', { concurrency: 2 }, () => {
       'no connection within 3s',
     ])
       assert.deepEqual(await extraWith({ problem }), []);
+  });
+
+  test('forgets why a worker had not joined once a later run finds it Ready', async (t) => {
+    const cluster = runningCluster({ nodes: 1, zones: 'a' });
+    cluster.world.serial[cluster.workers[0].name] = nodeupWaits(0, 20);
+    const late = cluster.objects.nodes.pop();
+    const { analyze } = await folderOf(t, cluster);
+    assert.equal((await analyze({ k8sResources: true, roles: undefined })).verdict, 'broken');
+    cluster.objects.nodes.push(late);
+    assert.deepEqual(summary(await analyze()), ['recovered kops-controller-unreachable']);
   });
 
   test('believes a later run that collected only the control plane', async (t) => {
