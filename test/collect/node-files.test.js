@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { describe, test } from 'node:test';
 import { hasFailed } from '../../src/folder/failures.js';
 import { collectLogs } from '../../src/index.js';
-import { withHeldClock } from '../helpers/clock.js';
+import { onceWhen, withHeldClock } from '../helpers/clock.js';
 import { filesUnder, read, writeFiles } from '../helpers/files.js';
 import { BINARY, NODE_FILES } from '../helpers/node-shell.js';
 import { startFleet } from '../helpers/ssh-server.js';
@@ -117,8 +117,8 @@ describe("a node's files", { concurrency: 3 }, () => {
     const { record, file } = await collectOne(
       t,
       { files: { 'bin/systemctl': script('exec sleep 600') } },
-      // The two searches for files have a limit of the same length.
-      { passes: ({ seen }) => ({ 30_000: (timers) => timers === 1 && seen.commands.length > 0 }) },
+      // The other listings have a limit of the same length.
+      { passes: ({ seen }) => ({ 30_000: onceWhen((timers) => timers === 1 && seen.commands.length > 0) }) },
     );
     assert.deepEqual(
       [file('docker.log').whole, record.errors],
