@@ -260,14 +260,14 @@ describe('a folder', { concurrency: 2 }, () => {
       assert.deepEqual(await extraWith({ problem }), []);
   });
 
-  test('forgets why a worker had not joined once a later run finds it Ready', async (t) => {
+  test('no longer fails a worker by its old logs once a later run finds it Ready', async (t) => {
     const cluster = runningCluster({ nodes: 1, zones: 'a' });
     cluster.world.serial[cluster.workers[0].name] = nodeupWaits(0, 20);
     const late = cluster.objects.nodes.pop();
     const { analyze } = await folderOf(t, cluster);
     assert.equal((await analyze({ k8sResources: true, roles: undefined })).verdict, 'broken');
     cluster.objects.nodes.push(late);
-    assert.deepEqual(summary(await analyze()), ['recovered kops-controller-unreachable']);
+    assert.deepEqual(summary(await analyze()), ['warning kops-controller-unreachable']);
   });
 
   test('believes a later run that collected only the control plane', async (t) => {
