@@ -1,9 +1,15 @@
 // Colour codes and escapes can hide a secret. It is found in a decoded copy of the line, and masked in the original.
 import type { Span } from './secret.js';
 
-/** The escape character itself, and as rsyslog, JSON, Go, a shell and `cat -v` write it. */
-const ESCAPE = String.raw`(?:\x1b|#033|\\{1,8}(?:u001[bB]|x1[bB]|033|[eE])|\^\[)`;
-export const COLOUR_CODE = new RegExp(String.raw`${ESCAPE}(?:\[[\d;:?]{0,64}[A-Za-z]|\(B)`, 'g');
+/** The escape character itself, and as rsyslog, JSON, Go, a shell, `cat -v`, `less` and web pages show it. */
+const ESCAPE = String.raw`(?:\x1b|#033|\\{1,8}(?:u001[bB]|x1[bB]|033|[eE])|\^\[|<?ESC>?|\xe2\x90\x9b|\xef\xbf\xbd)`;
+const CODES = [
+  String.raw`${ESCAPE}(?:\[[\d;:?]{0,64}[A-Za-z]|\(B)`,
+  // A hyperlink, and a colour whose escape character was dropped or is the one-byte form.
+  String.raw`\x1b\]8;[^\x07\x1b]{0,512}(?:\x07|\x1b\\)`,
+  String.raw`(?:\[|\xc2\x9b)\d[\d;]{0,32}m`,
+];
+export const COLOUR_CODE = new RegExp(CODES.join('|'), 'g');
 export const COLOUR_HINTS = ['\x1b', '#033[', '\\033[', '\\u001b', '\\x1b[', '\\e[', '^[['];
 
 /** One ASCII character, as a URL (up to three times over), JSON, nginx or HTML escapes it. */

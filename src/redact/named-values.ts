@@ -10,7 +10,8 @@ const NAME_START = /(?:\\[nrt]|\\u00..)?([\w.-]*)$/;
 const NAME_END = /[\w.-]*/y;
 
 // What can separate a name from its value. A quote may be escaped to any depth.
-const ASSIGNMENT = /(?:\\*["'`])?\]?(?:[ \t]{0,32}(?::=|=>|=(?!=))[ \t]{0,32}|[ \t]?:[ \t]{0,32}|>(?=[^<]{1,512}<\/))/y;
+const ASSIGNMENT =
+  /(?:\\*["'`])?\]?(?:[ \t]{0,32}(?::=|=>|->|=(?!=))[ \t]{0,32}|[ \t]?:[ \t]{0,32}|>(?=[^<]{1,512}<\/))/y;
 const NEXT_ARGUMENT = /(?:\\*["'])?(?:, ?| +)(?!\\*["']?-)/y;
 const VALUE_FIELD = /(?:\\*["'])?(?:,| |\\+n){1,64}(?:\\*["'])?value(?:\\*["'])? ?[:=] ?/iy;
 const NEXT_WORD = /[ \t]{1,32}(?:(?:is|was):? )?|\\*["'], ?(?=\\*["'])/y;

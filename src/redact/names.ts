@@ -3,7 +3,7 @@
 /** Every name that `secrecyOf` accepts contains one of these. */
 export const NAME_HINTS = [
   ...['pass', 'pwd', 'secret', 'token', 'key', 'cred', 'auth', 'cookie', 'dsn', 'bearer', 'salt'],
-  ...['_pw', '-pw', 'dbpw', 'rootpw', 'bindpw', 'adminpw', '_pat'],
+  ...['_pw', '-pw', 'dbpw', 'rootpw', 'bindpw', 'adminpw', 'pw=', '_pat'],
 ];
 
 /** A `possible` secret, such as the value of `stripeKey`, is masked only if it looks randomly generated. */
@@ -16,12 +16,13 @@ const SECRET_AT_END = new RegExp(
   `(?:${[
     '(?:pwd|(?<!by|com|sur|over|under|tres|multi|one|first|second|single|sub|render)pass)',
     '(?:^| )(?:pass word|creds|credentials?|auth|authorization|cookie|dsn|key data|bearer|(?:db|root|bind|admin)pw)',
-    ' pw',
+    '(?:^| )pw',
     '(?:^| )auth(?:orization|entication)? ?(?:header|value|string)',
     '(?:^| )(?:signing|encryption|session|licen[sc]e|account|client|master|auth|ssh|app|hmac|shared|secret) ?key',
   ].join('|')})(?: ?\\d+| b64| base64| json)?$`,
 );
-const POSSIBLY_SECRET = /(?:keys?|tokens|secrets|passwords|salt| pat|auth \w+)(?: ?\d+| b64| base64| hex)?$/;
+const POSSIBLY_SECRET =
+  /(?:keys?|tokens|secrets|passwords|salt| pat|auth \w+)(?: ?\d+| b64| base64| hex)?$|(?:^| )(?:pass|pwd|key) /;
 const PUBLIC_KEY =
   /(?:pub|public|host|cache|sort|partition|primary|foreign|topology|label|taint|routing|object|idempotency|lock|map|hash|kms|gpg|authorized|config|queue|registry|short) ?keys?$/;
 /** A name that ends in one of these says where a secret is, or something else about it. */
@@ -35,7 +36,7 @@ const METADATA_SUFFIX = new RegExp(
 );
 /** It only tells one etcd cluster from another, and a mismatch is a cause of failure. */
 const ETCD_CLUSTER_TOKEN = /initial cluster token$/;
-const KEY_VARIABLE = /^[A-Z][A-Z\d_]*_KEY(?:_?\d+)?$/;
+const SECRET_VARIABLE = /^[A-Z][A-Z\d_]*_(?:KEY(?:_?\d+)?|PASS_[A-Z\d_]+)$/;
 
 export function secrecyOf(name: string): Secrecy | undefined {
   const words = wordsOf(name);
@@ -45,7 +46,7 @@ export function secrecyOf(name: string): Secrecy | undefined {
   if (readings.some(isSecret)) return 'certain';
   if (!readings.some((each) => POSSIBLY_SECRET.test(each) && !PUBLIC_KEY.test(each) && !METADATA_SUFFIX.test(each)))
     return undefined;
-  return KEY_VARIABLE.test(name) ? 'certain' : 'possible';
+  return SECRET_VARIABLE.test(name) ? 'certain' : 'possible';
 }
 
 /** Whether a name such as `db-host` or `namespace` describes something, and does not hold a credential. */

@@ -1,11 +1,11 @@
 // Finds where a value ends: in quotes escaped to any depth, in brackets, bare, or running to the end of a YAML line.
 import { namesPassword } from './names.js';
 import type { Span } from './secret.js';
-import { isHarmless } from './values.js';
+import { isHarmless, looksRandom } from './values.js';
 
 /** Go prints a header's values as a list, Python has `b'...'`, and others wrap a string, as in `Some("...")`. */
 const WRAPPER =
-  /(?:\[\]string\{|\(string\) \(len=\d+\) |[[(]|[A-Z]\w{2,20}\()?(?:[bBuUrRf]{1,2}|\$)?(?=\\*["'])|\[(?=[A-Za-z]+ )/y;
+  /(?:\[\]string\{|\(string\) \(len=\d+\) |[[(]|\w{3,20}\()?(?:[bBuUrRf]{1,2}|\$)?(?=\\*["'])|\[(?=[A-Za-z]+ )/y;
 /** An Authorization header's scheme is worth keeping. */
 const SCHEME = /(?:Bearer|Basic|Token|Digest|Negotiate|OAuth|ApiKey) +/iy;
 const QUOTE = /(\\*)(["'`])/y;
@@ -26,6 +26,8 @@ const STRUCTURE =
   /[{[(](?:[\s{[\]})]|\\*["']|\\+n|$|\*?\w+\.\w+\)|\*\w+\)|\w+\)\(|string\) )|&\w+(?:\.\w+)?\{|\*?\w+\.\w+\{|map\[|[|>][-+\d]*\s*(?:$|\\+n)/y;
 /** A Go struct, a flow mapping, or a YAML anchor or tag. A password can look like any of these. */
 const LIKELY_STRUCTURE = /[{[(][\w./-]*[\s:=,]|\{\w+\}|\(\*|[A-Z][A-Za-z]+ ?\{|[&*!][a-z]+\s*$/y;
+
+const WORD = /[\w+/-]{0,256}/y;
 
 export interface ValuePlace {
   name: string;
@@ -60,12 +62,18 @@ function quotedValue(line: string, at: number): [number, number] | undefined {
 
 function bareValue(line: string, at: number, { name, extent }: ValuePlace): [number, number] | undefined {
   const start = endOf(SCHEME, line, at) ?? at;
-  if (endOf(STRUCTURE, line, start) || (!namesPassword(name) && endOf(LIKELY_STRUCTURE, line, start))) return undefined;
+  if (startsStructure(line, start, name)) return undefined;
   let end = endOf(EXTENTS[extent], line, start) ?? start;
   // The punctuation around a bare value is not part of it.
   while (end > start && TRAILING[extent].test(line.charAt(end - 1))) end--;
   const closed = line.startsWith('{{', start) ? 0 : (endOf(BRACKETED, line, start) ?? 0);
   return closed >= end && closed > start ? [start + 1, closed - 1] : [start, end];
+}
+
+function startsStructure(line: string, at: number, name: string): boolean {
+  if (endOf(STRUCTURE, line, at)) return true;
+  if (namesPassword(name) || !endOf(LIKELY_STRUCTURE, line, at)) return false;
+  return !looksRandom(line.slice(at + 1, endOf(WORD, line, at + 1)));
 }
 
 /** Each level of quoting doubles the backslashes before a quote and adds one. With none found, the line's end. */

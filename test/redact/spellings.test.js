@@ -20,7 +20,8 @@ function assertMasks(places, secret) {
 }
 
 test('a plain password goes under any name that says so', () => {
-  const names = 'DBPASS dbpwd passWord PASSWORD2 ROOTPW db_pw STRIPE_KEY AUTH_HEADER authValue ACCESSTOKEN passcode';
+  const names =
+    'DBPASS dbpwd passWord PASSWORD2 ROOTPW db_pw DB_PASS_PROD STRIPE_KEY AUTH_HEADER authValue ACCESSTOKEN passcode';
   assertMasks(
     names.split(' ').flatMap((name) => [`${name}=§ next`, `{"${name}": "§"}`]),
     'hunter22',
@@ -35,6 +36,10 @@ test('a plain password goes in any wrapping', () => {
         'password=(§) a',
         'Password: (string) (len=8) "§",',
         'PWD={§};UID=a',
+        "password=bytearray(b'§')",
+        'a,PW=§',
+        '[36mtoken[0m=§',
+        '␛[36mtoken␛[0m=§',
         'password=[§]',
         "CREATE USER a WITH PASSWORD '§';",
         "IDENTIFIED BY '§';",
@@ -62,6 +67,8 @@ test('a password goes whatever it starts with', () => {
 test('a random value goes under a name that only may be secret', () => {
   const places = [
     'stripeKey=§ a',
+    'KEY_STRIPE=§',
+    'token={§} a',
     '--mailgun-key § a',
     '"key": "§"',
     'API_KEYS=§',
