@@ -14,6 +14,7 @@ const LAYERS = [
   ['diagnose'],
   ['facts'],
   ['logs'],
+  ['open'],
   ['folder', 'remote'],
   ['access'],
   ['dump'],

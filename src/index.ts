@@ -45,3 +45,7 @@ export type { BundleOptions } from './bundle/options.js';
 export { clusterStatus, type ClusterStatus, type StatusOptions } from './status/cluster-status.js';
 export type { MachineStatus } from './status/machines.js';
 export { bundleFolder } from './commands/bundle-folder.js';
+export { readLogs, summarizeLogs, type ReadLogsOptions } from './analyze/read-logs.js';
+export type { LogEntry } from './logs/cursor.js';
+export type { LogTemplate } from './logs/summary.js';
+export type { LogsInput } from './open/locate.js';

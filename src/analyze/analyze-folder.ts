@@ -1,50 +1,29 @@
 import { conclude } from '../diagnose/conclude.js';
 import { findCauses, needsOf } from '../diagnose/diagnose.js';
 import type { Analysis } from '../diagnose/finding.js';
-import { readFolderFacts } from '../facts/folder-facts.js';
+import { readFolderFacts, wantedFor } from '../facts/folder-facts.js';
 import { withoutSuperseded } from '../facts/superseded.js';
-import { readManifest } from '../folder/read-manifest.js';
-import { openWithManifest } from '../folder/reader.js';
-import { gapFromError, type Gap } from '../model/gap.js';
-import { MANIFEST_FILE } from '../model/manifest.js';
+import type { LogsInput, OpenOptions } from '../open/locate.js';
+import { openLogs } from '../open/open-logs.js';
 import { CLUSTER_RULES } from '../rules/index.js';
 import { withScope } from '../support/deadline.js';
-import { DumpError, expectedFailure } from '../support/errors.js';
+import { withScratch } from '../support/temporary-folder.js';
 import { withUnusualErrors } from './unusual.js';
 
-export interface AnalyzeOptions {
-  /** Cancels the work. The call then rejects with the signal's reason. */
-  signal?: AbortSignal | undefined;
-}
+export type AnalyzeOptions = OpenOptions;
 
 /**
- * Says what broke, from a log folder of ours or one that kops wrote, or a `.tar.gz` of either. It makes no call.
- * @throws {DumpError} `FILE_UNREADABLE` or `FOLDER_INVALID`, if `dir` is no log folder.
+ * Says what broke, from the logs that we or kops wrote. `input` is a folder, an archive or a `gs://` prefix with the
+ * logs at any depth, or one log. Only a bucket makes it call anything.
+ * @throws {DumpError} `FILE_UNREADABLE` or `FOLDER_INVALID`, if `input` has no logs.
  */
-export function analyzeFolder(dir: string, options: AnalyzeOptions = {}): Promise<Analysis> {
-  return withScope({ signal: options.signal }, async (signal) => {
-    if (!/\.(tar\.gz|tgz)$/.test(dir)) return analyze(dir, [], signal);
-    const { withUnpacked } = await import('../folder/archive.js');
-    return withUnpacked(dir, signal, (unpacked, skipped) =>
-      analyze(
-        unpacked,
-        skipped.map((part) => ({ part, reason: 'it is no plain file inside the archive' })),
-        signal,
-      ).catch((error: unknown) => {
-        const { code, message, hint } = expectedFailure(error);
-        throw new DumpError(code, message.replaceAll(unpacked, dir), { hint });
-      }),
-    );
-  });
-}
-
-async function analyze(dir: string, gaps: Gap[], signal: AbortSignal): Promise<Analysis> {
-  const manifest = await readManifest(dir).catch((error: unknown) => {
-    gaps.push(gapFromError(MANIFEST_FILE, expectedFailure(error)));
-    return undefined;
-  });
-  const folder = withoutSuperseded(await openWithManifest(dir, manifest));
-  const seen = await readFolderFacts(folder, needsOf(CLUSTER_RULES), signal);
-  const findings = withUnusualErrors(findCauses(CLUSTER_RULES, seen.facts), seen);
-  return conclude(findings, { ...seen, gaps: [...gaps, ...seen.gaps] });
+export function analyzeFolder(input: LogsInput, options: AnalyzeOptions = {}): Promise<Analysis> {
+  return withScope({ signal: options.signal }, (signal) =>
+    withScratch(async (scratch) => {
+      const needs = needsOf(CLUSTER_RULES);
+      const folder = await openLogs(input, { ...options, signal, scratch, wanted: wantedFor(needs) });
+      const seen = await readFolderFacts(withoutSuperseded(folder), needs, signal);
+      return conclude(withUnusualErrors(findCauses(CLUSTER_RULES, seen.facts), seen), seen);
+    }),
+  );
 }

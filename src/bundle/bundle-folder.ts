@@ -1,8 +1,7 @@
 import { mkdtemp, rename, rm } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
 import type { Analysis } from '../diagnose/finding.js';
-import { readManifest } from '../folder/read-manifest.js';
-import { openWithManifest } from '../folder/reader.js';
+import type { LogFolder } from '../folder/reader.js';
 import { asJson, FolderWriter } from '../folder/writer.js';
 import { jsonChunks } from '../model/json-writer.js';
 import {
@@ -15,7 +14,6 @@ import {
 } from '../model/manifest.js';
 import type { Aliases } from '../redact/aliases.js';
 import { inBackground, withScope } from '../support/deadline.js';
-import { expectedFailure } from '../support/errors.js';
 import { replaceFile, unwritable } from '../support/files.js';
 import { packAsWritten } from './pack-as-written.js';
 import { chooseAliases } from './choose-aliases.js';
@@ -24,7 +22,7 @@ import { copyFiles, type Copied, type CopyJob } from './copy-folder.js';
 import { findNames, type FoundNames } from './find-names.js';
 import { findSecrets } from './find-secrets.js';
 import { generatedFiles, listFiles, type FileListing } from './list-files.js';
-import { checkDestination, checkOptions, type BundleOptions } from './options.js';
+import { checkDestination, type BundleOptions } from './options.js';
 
 export interface BundleResult {
   /** How many files the archive holds. */
@@ -44,16 +42,16 @@ export interface Analyzer {
   save: (analysis: Analysis, writer: FolderWriter) => Written[];
 }
 
-export function makeBundle(dir: string, options: BundleOptions, analyzer: Analyzer): Promise<BundleResult> {
+export function makeBundle(folder: LogFolder, options: BundleOptions, analyzer: Analyzer): Promise<BundleResult> {
   return withScope({ signal: options.signal }, async (signal) => {
     const { out, alias: extraNames = [] } = options;
-    checkOptions(options);
-    // A damaged manifest is copied as any other text is.
-    const manifest = await readManifest(dir).catch((error: unknown) => void expectedFailure(error));
-    const folder = await openWithManifest(dir, manifest);
+    const { dir } = folder;
     await checkDestination(dir, out);
     const original = inBackground(analyzer.analyze(dir, { signal }));
     const listing = await listFiles(folder);
+    const listed = new Set([...listing.paths, ...listing.leftOut.map(({ file }) => file)]);
+    // What an archive or a bucket did not give is not in the folder to be listed.
+    for (const { part: file, reason } of folder.skipped) if (!listed.has(file)) listing.leftOut.push({ file, reason });
     const known = await findSecrets(folder, listing.paths, signal);
     const names =
       options.anonymize || extraNames.length > 0 ? await findNames(folder, listing.paths, signal) : undefined;

@@ -1,5 +1,6 @@
 import { realpath } from 'node:fs/promises';
 import { dirname, relative } from 'node:path';
+import type { OpenOptions } from '../open/locate.js';
 import { DumpError } from '../support/errors.js';
 import { checkReplaceable } from '../support/files.js';
 
@@ -8,7 +9,7 @@ const OTHER_FORMAT = /\.(?:zip|7z|rar|tar|t?(?:xz|bz2?|zst|lz4?)|lzma|br|z|json|
 /** A shorter name would match all over the logs. */
 const MIN_NAME_LENGTH = 3;
 
-export interface BundleOptions {
+export interface BundleOptions extends OpenOptions {
   /** The archive to write, a `.tar.gz`. It may not be inside the folder. */
   out: string;
   /** Also replace the project, the cluster, the machines, and public and e-mail addresses with aliases. @default false */

@@ -1,18 +1,16 @@
 import { analyzeFolder } from '../analyze/analyze-folder.js';
-import { DumpError } from '../support/errors.js';
 import type { Command } from './command.js';
-import { TIMEOUT } from './flag-types.js';
+import { ABOUT_PATH, inputFrom, OPEN_FLAGS, openOptionsFrom, type OpenFlags } from './logs-input.js';
 import { ANALYSIS_FLAGS, printAnalysis, type AnalysisFlags } from './print-analysis.js';
 
-export const command: Command<AnalysisFlags> = {
-  argument: '[DIR]',
-  description:
-    'Says what broke, with the line that proves it, from a folder that `dump --dir` or kops wrote, or from a .tar.gz of one. It works offline. Exits 2 if a finding is failed.',
+export const command: Command<AnalysisFlags & OpenFlags> = {
+  argument: '[PATH]',
+  description: `Says what broke, with the line that proves it, from the logs that \`dump --dir\` or kops wrote. Exits 2 if a finding is failed. ${ABOUT_PATH}`,
   examples: ['logs', 'logs -o html > incident.html', 'logs -o junit > junit.xml'],
-  flags: { Options: [...ANALYSIS_FLAGS, TIMEOUT] },
-  async run(flags, [dir], io) {
-    if (!dir) throw new DumpError('USAGE', 'No folder was given.', { hint: 'Run it as `kops-gce-dump analyze DIR`.' });
-    io.showActivity(`Reading ${dir}`);
-    return printAnalysis(await analyzeFolder(dir, { signal: io.signal }), flags, io);
+  flags: { Options: ANALYSIS_FLAGS, ...OPEN_FLAGS },
+  async run(flags, [path], io) {
+    const input = inputFrom(path, 'analyze PATH', io);
+    io.showActivity(`Reading ${path ?? ''}`);
+    return printAnalysis(await analyzeFolder(input, openOptionsFrom(flags, io)), flags, io);
   },
 };

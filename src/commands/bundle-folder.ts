@@ -1,14 +1,25 @@
 import { analyzeFolder } from '../analyze/analyze-folder.js';
 import type { BundleResult } from '../bundle/bundle-folder.js';
-import type { BundleOptions } from '../bundle/options.js';
+import { checkOptions, type BundleOptions } from '../bundle/options.js';
+import type { Wanted } from '../open/bucket.js';
+import type { LogsInput } from '../open/locate.js';
+import { openLogsAlone } from '../open/open-logs.js';
+import { withScratch } from '../support/temporary-folder.js';
 import { saveAnalysis } from './save-analysis.js';
 
+const EVERYTHING: Wanted = { state: true, list: () => true, podLog: () => true };
+
 /**
- * Makes one redacted archive of a log folder, ours or one that kops wrote, with its analysis inside. The folder is
- * not changed, and no link in it is followed.
+ * Makes one redacted archive of whatever `analyzeFolder` can open, with its analysis inside. A folder is not changed,
+ * and no link in it is followed.
  * @throws {DumpError}
  */
-export async function bundleFolder(dir: string, options: BundleOptions): Promise<BundleResult> {
+export async function bundleFolder(input: LogsInput, options: BundleOptions): Promise<BundleResult> {
+  checkOptions(options);
+  const { signal = new AbortController().signal } = options;
   const { makeBundle } = await import('../bundle/bundle-folder.js');
-  return makeBundle(dir, options, { analyze: analyzeFolder, save: saveAnalysis });
+  return withScratch(async (scratch) => {
+    const folder = await openLogsAlone(input, { ...options, signal, scratch, wanted: EVERYTHING });
+    return makeBundle(folder, options, { analyze: analyzeFolder, save: saveAnalysis });
+  });
 }

@@ -1,14 +1,13 @@
 import { Option } from 'commander';
 import { formatBundle } from '../report/bundle.js';
-import { DumpError } from '../support/errors.js';
 import { bundleFolder } from './bundle-folder.js';
 import { EXIT, type Command } from './command.js';
-import { listFlag, TIMEOUT } from './flag-types.js';
+import { listFlag } from './flag-types.js';
+import { ABOUT_PATH, inputFrom, OPEN_FLAGS, openOptionsFrom, type OpenFlags } from './logs-input.js';
 
-export const command: Command<{ out?: string; anonymize?: boolean; alias?: string[] }> = {
-  argument: '[DIR]',
-  description:
-    'Makes one archive to share from a log folder, with its secrets taken out and its analysis put in. The folder is not changed.',
+export const command: Command<OpenFlags & { out?: string; anonymize?: boolean; alias?: string[] }> = {
+  argument: '[PATH]',
+  description: `Makes one archive to share from a log folder, with its secrets taken out and its analysis put in. The folder is not changed. ${ABOUT_PATH}`,
   examples: ['logs --out logs.tar.gz', 'logs --out logs.tar.gz --anonymize --alias acme'],
   flags: {
     Options: [
@@ -18,16 +17,15 @@ export const command: Command<{ out?: string; anonymize?: boolean; alias?: strin
         'also give aliases to the project, the cluster, the machines, and public and e-mail addresses',
       ),
       listFlag('--alias', 'more names to give aliases to, such as your company or domain (implies --anonymize)'),
-      TIMEOUT,
     ],
+    ...OPEN_FLAGS,
   },
-  async run({ out = '', anonymize, alias }, [dir], { signal, emit, print, columns, showActivity }) {
-    if (!dir)
-      throw new DumpError('USAGE', 'No folder was given.', {
-        hint: 'Run it as `kops-gce-dump bundle DIR --out FILE.tar.gz`.',
-      });
-    showActivity(`Redacting and packing ${dir}`);
-    const result = await bundleFolder(dir, { out, anonymize, alias, signal });
+  async run(flags, [path], io) {
+    const { out = '', anonymize, alias } = flags;
+    const { emit, print, columns } = io;
+    const input = inputFrom(path, 'bundle PATH --out FILE.tar.gz', io);
+    io.showActivity(`Redacting and packing ${path ?? ''}`);
+    const result = await bundleFolder(input, { ...openOptionsFrom(flags, io), out, anonymize, alias });
     await print([formatBundle(result, out, columns.stdout)]);
     for (const message of result.warnings ?? []) emit({ type: 'warning', message });
     return EXIT.ok;

@@ -9,8 +9,8 @@ export interface Io {
   env: Environment;
   signal: AbortSignal;
   emit: (event: CollectEvent) => void;
-  /** Writes to stdout at the reader's pace. */
-  print: (chunks: Iterable<string>) => Promise<void>;
+  /** Writes to stdout at the reader's pace. Resolves to whether the reader is still there. */
+  print: (chunks: Iterable<string>) => Promise<boolean>;
   /** Writes lines that are already printable to stderr. */
   report: (text: string) => void;
   /** Hides the status line while `work` uses the terminal. */
@@ -22,6 +22,7 @@ export interface Io {
   /** `undefined` for a stream that is no terminal. */
   columns: Record<'stdout' | 'stderr', number | undefined>;
   readStdin: () => Promise<string>;
+  stdin: () => AsyncIterable<Uint8Array>;
 }
 
 export interface Command<Flags = never> {

@@ -7,7 +7,7 @@ import { EXIT, type Command } from './command.js';
 import { splitCommand } from './kops-syntax.js';
 import { parseFlags } from './parse-flags.js';
 import { Reporter } from './reporter.js';
-import { columnsOf, printChunks, readStdin } from './stdio.js';
+import { columnsOf, openStdin, printChunks, readStdin } from './stdio.js';
 
 const COMMANDS = new Map<string, { summary: string; load: () => Promise<{ command: Command }> }>([
   [
@@ -18,6 +18,7 @@ const COMMANDS = new Map<string, { summary: string; load: () => Promise<{ comman
     },
   ],
   ['analyze', { summary: 'say what broke, from a folder of logs', load: () => import('./analyze.js') }],
+  ['logs', { summary: 'search the logs of all nodes and pods, in order of time', load: () => import('./logs.js') }],
   ['status', { summary: 'say what is broken in a live cluster, and what changed', load: () => import('./status.js') }],
   ['bundle', { summary: 'make a redacted archive of a folder of logs, to share', load: () => import('./bundle.js') }],
   ['clusters', { summary: "list a project's kops clusters", load: () => import('./clusters.js') }],
@@ -40,7 +41,7 @@ export async function main(argv: readonly string[]): Promise<never> {
   const reporter = new Reporter();
   const interruption = new AbortController();
   let exitCode: number = EXIT.error;
-  for (const name of ['SIGINT', 'SIGTERM'] as const) {
+  for (const name of ['SIGINT', 'SIGTERM', 'SIGHUP'] as const) {
     // Once only, so that a second signal ends the process at once.
     process.once(name, () => {
       exitCode = 128 + constants.signals[name];
@@ -74,7 +75,7 @@ async function dispatch(argv: readonly string[], reporter: Reporter, interrupted
   const { flags, args, help } = parseFlags(name, command, rest);
   reporter.verbosity = flags.v ?? 0;
   return withScope({ signal: interrupted, deadline: runDeadline(flags.timeout || undefined) }, async (signal) => {
-    const print = (chunks: Iterable<string>): Promise<void> =>
+    const print = (chunks: Iterable<string>): Promise<boolean> =>
       reporter.withoutStatusLine(() => printChunks(chunks, signal));
     if (flags.help) return print([help(columnsOf(process.stdout))]).then(() => EXIT.ok);
     return command.run(flags as never, args, {
@@ -88,6 +89,7 @@ async function dispatch(argv: readonly string[], reporter: Reporter, interrupted
       watchBytes: (count) => (reporter.progress.countBytes = count),
       columns: { stdout: columnsOf(process.stdout), stderr: columnsOf(process.stderr) },
       readStdin: () => readStdin(signal),
+      stdin: () => openStdin(signal),
     });
   });
 }

@@ -1,7 +1,12 @@
 import type { CollectEvent } from '../collect/options.js';
 import { printable } from '../support/text.js';
 
-const STAGES = { compute: 'Compute API requests', nodes: 'Nodes', kubernetes: 'Kubernetes lists and logs' };
+const STAGES = {
+  compute: 'Compute API requests',
+  nodes: 'Nodes',
+  kubernetes: 'Kubernetes lists and logs',
+  bucket: 'Files from the bucket',
+};
 const RATE_WINDOW_MS = 3000;
 
 /** How far a run has come, as text. */

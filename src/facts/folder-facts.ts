@@ -1,20 +1,22 @@
 // Reads what the rules need from a log folder.
-import type { FolderFile, LogFolder } from '../folder/reader.js';
+import type { ListFileEntry, LogFolder } from '../folder/reader.js';
 import { programOfFile } from '../logs/log-name.js';
 import { scanFiles } from '../logs/scan-files.js';
 import { timeOfField } from '../logs/time.js';
 import type { Gap } from '../model/gap.js';
 import { MANIFEST_FILE } from '../model/manifest.js';
 import { SYSTEM_NAMESPACE } from '../model/pod.js';
+import type { Wanted } from '../open/bucket.js';
 import { inBackground } from '../support/deadline.js';
 import type { Facts, Needs, ScannedLog } from './facts.js';
 import { gapsInFolder, whyUnseen } from './folder-gaps.js';
+import { isLog } from './folder-logs.js';
 import { readFolderNodes, type FolderNodes } from './folder-nodes.js';
 import { folderObjects } from './folder-objects.js';
 import { endOfLogs, latestDatedTime } from './folder-time.js';
 import { readNodeStates } from './node-state.js';
 import { scanObjectMessages } from './object-messages.js';
-import { readObjects } from './objects.js';
+import { listNameOf, readObjects } from './objects.js';
 import { placeUptimes } from './uptimes.js';
 
 export interface FolderFacts {
@@ -30,7 +32,7 @@ export async function readFolderFacts(folder: LogFolder, needs: Needs, signal: A
   const files = [...folder.nodes.flatMap((node) => node.files), ...podLogs].filter(isLog);
   const collectedAt = timeOfField(folder.manifest?.startedAt);
   const paths = files.map(({ path }) => path);
-  const estimate = collectedAt ?? latestDatedTime(folder, paths);
+  const estimate = collectedAt ?? (await latestDatedTime(folder, paths));
   const tasks = files.map(({ path, size }) => {
     return { dir: folder.dir, path, size, program: programOfFile(path), now: estimate ?? Date.now() };
   });
@@ -84,8 +86,14 @@ export async function readFolderFacts(folder: LogFolder, needs: Needs, signal: A
   };
 }
 
-function isLog({ kind, size }: FolderFile): boolean {
-  return kind !== 'state' && size > 0;
+/** What `readFolderFacts` will read. */
+export function wantedFor({ queries }: Needs): Wanted {
+  const isQueried = ({ resource, namespace }: ListFileEntry): boolean =>
+    queries.some((query) => listNameOf(query) === resource && (query.namespace ?? namespace) === namespace);
+  return {
+    list: (list) => ['nodes', 'pods'].includes(list.resource) || isQueried(list),
+    podLog: ({ namespace }) => namespace === SYSTEM_NAMESPACE,
+  };
 }
 
 function findUnseenNodes(

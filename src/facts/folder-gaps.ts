@@ -2,6 +2,7 @@
 import { join } from 'node:path';
 import { hasFailed, reasonFor } from '../folder/failures.js';
 import { kindOfNodeFile } from '../folder/names.js';
+import { isGzip, readFileStart } from '../folder/read-file.js';
 import type { FolderNode, LogFolder } from '../folder/reader.js';
 import type { Gap } from '../model/gap.js';
 import type { Manifest } from '../model/manifest.js';
@@ -22,8 +23,22 @@ export async function gapsInFolder(folder: LogFolder, unseenNodes: Map<string, s
     ...[...unseenNodes].map(([part, reason]) => ({ part, reason })),
     ...folder.skipped,
     ...(await leftOutOfBundle(folder)),
-    ...folder.nodes.flatMap(missingFiles),
+    ...folder.nodes.flatMap((node) => missingFiles(folder.dir, node)),
   ];
+}
+
+/** What a search of the logs cannot see. With `names`, other nodes' gaps are left out. */
+export function gapsInLogs(folder: LogFolder, names: string[] | undefined): Promise<Gap[]> {
+  const nodes = folder.nodes.filter((node) => !names || names.includes(node.name) || names.includes(node.folder));
+  return gapsInFolder(
+    { ...folder, nodes },
+    new Map(
+      nodes.flatMap((node) => {
+        const why = whyUnseen(node);
+        return why ? [[node.name, why] as const] : [];
+      }),
+    ),
+  );
 }
 
 function gapsInManifest({ status, missing, kubernetes }: Manifest): Gap[] {
@@ -45,7 +60,7 @@ export function whyUnseen({ record, files }: FolderNode): string | undefined {
 }
 
 /** The logs that are cut, or that the manifest lists and the folder does not hold. */
-function missingFiles({ folder, record, files }: LogFolder['nodes'][number]): Gap[] {
+function missingFiles(dir: string, { folder, record, files }: FolderNode): Gap[] {
   const sizes = new Map(files.map(({ path, size }) => [path, size]));
   const logs = (record?.files ?? []).filter(({ name }) => kindOfNodeFile(name) !== 'state');
   return [
@@ -57,7 +72,9 @@ function missingFiles({ folder, record, files }: LogFolder['nodes'][number]): Ga
       const part = `${folder}/${file.name}`;
       if (hasFailed(file)) return { part, reason: reasonFor(file) };
       if (file.status === 'trimmed') return { part, reason: file.error ?? 'only its end was kept' };
-      return (sizes.get(part) ?? 0) < file.size
+      // A bucket's download leaves a log compressed under its own name.
+      const isCompressedSince = (): boolean => !part.endsWith('.gz') && isGzip(readFileStart(join(dir, part), 2));
+      return (sizes.get(part) ?? 0) < file.size && !isCompressedSince()
         ? { part, reason: 'it has been cut or removed since it was collected' }
         : [];
     }),

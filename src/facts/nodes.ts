@@ -5,7 +5,9 @@ import { metadataValue } from '../model/compute.js';
 import { lastPart } from '../model/links.js';
 import type { ClusterNode } from '../model/node.js';
 import { isControlPlane } from '../model/roles.js';
-import type { Facts } from './facts.js';
+import type { Facts, ScannedLog } from './facts.js';
+
+type NodesAndLogs = Pick<Facts, 'nodes'> & { logs: Pick<ScannedLog, 'file' | 'node' | 'host'>[] };
 
 /** A kops machine joins its cluster within about five minutes. */
 export const BOOT_MS = 10 * MINUTE_MS;
@@ -15,7 +17,7 @@ export function isBooting({ instance }: ClusterNode, now: number): boolean {
 }
 
 /** Labels say so. Without them, kops' names for its groups do, and so do the logs that a node has. */
-export function controlPlaneOf({ nodes, logs }: Facts): Set<string | undefined> {
+export function controlPlaneOf({ nodes, logs }: NodesAndLogs): Set<string | undefined> {
   const isNamedSo = (name: string): boolean => /^(control-plane|master)\b/.test(name);
   return new Set([
     ...nodes
@@ -28,7 +30,7 @@ export function controlPlaneOf({ nodes, logs }: Facts): Set<string | undefined> 
 }
 
 /** Gives a lookup of a node's one role. */
-export function indexRoles(facts: Facts): (node: ClusterNode) => 'control-plane' | 'node' | 'bastion' {
+export function indexRoles(facts: NodesAndLogs): (node: ClusterNode) => 'control-plane' | 'node' | 'bastion' {
   const controlPlane = controlPlaneOf(facts);
   const bastions = new Set(facts.logs.filter(({ host }) => host?.startsWith('bastion')).map(({ node }) => node));
   return ({ name, roles }) => {

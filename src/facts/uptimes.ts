@@ -1,5 +1,5 @@
 // A console counts seconds from the boot. The boot's own time turns those into times.
-import { quotesOfScan } from '../logs/scan-log.js';
+import { quotesOfScan, type LogScan } from '../logs/scan-log.js';
 import { timeOfField } from '../logs/time.js';
 import type { ClusterNode } from '../model/node.js';
 import { groupBy } from '../support/collections.js';
@@ -25,7 +25,7 @@ export function placeUptimes(logs: ScannedLog[], nodes: ClusterNode[]): void {
  * Compute does not notice a reboot from within, so its time may be far too early. Beside logs with true times, that
  * would make tonight's line look old, so it serves only where there are none.
  */
-function bootTimeOf(logs: ScannedLog[], startedAt: number | undefined): number | undefined {
+export function bootTimeOf(logs: LogScan[], startedAt: number | undefined): number | undefined {
   const boots = logs.flatMap(({ lastBoot }) => lastBoot?.time ?? []);
   if (boots.length > 0) return Math.max(...boots);
   return logs.some(({ endsAt }) => endsAt !== undefined) ? undefined : startedAt;

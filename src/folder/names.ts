@@ -18,8 +18,12 @@ const KINDS: [FileKind, RegExp][] = [
   ['kernel', /^kern\.(journal\.)?log/],
   ['journal', /^journal\.log/],
   ['unit', new RegExp(`^(${UNITS.join('|')})\\.(journal\\.)?log$`)],
-  ['log', /\.log\b/],
+  ['log', /\.log\b|^(syslog|messages)(\.\d+|-\d+)?(\.gz)?$/],
 ];
+
+const NODE_FILE = new RegExp(
+  `^(serial-\\d|kern|journal|${UNITS.join('|')}|kube-(apiserver|proxy|scheduler|controller-manager)|etcd(-events|-cilium)?|protokube|cloud-init-output|startupscript|iptables-nat)(\\.journal)?\\.log`,
+);
 
 /** A name from the cluster as one part of a path. Ordinary names are unchanged, and none can escape the folder or become a hidden file. */
 export function pathSegment(name: string): string {
@@ -37,4 +41,13 @@ export function nodeFolderAllocator(): (node: ClusterNode) => string {
 /** `name` is below the node's folder. */
 export function kindOfNodeFile(name: string): FileKind {
   return KINDS.find(([, pattern]) => pattern.test(name))?.[0] ?? 'state';
+}
+
+/** Whether only a machine's folder would have a file of this name. A test's folder has logs too. */
+export function isNodeFile(name: string): boolean {
+  return NODE_FILE.test(name);
+}
+
+export function isLogName(name: string): boolean {
+  return kindOfNodeFile(name) !== 'state';
 }

@@ -6,24 +6,32 @@ import { unreadable } from '../support/files.js';
 
 const CHUNK_BYTES = 2 ** 18;
 
-/**
- * A file's bytes, decompressed if it is a `.gz`. With `reusesChunks`, each chunk may be overwritten by the next,
- * which spares a fast reader the garbage.
- */
+/** A file's bytes, decompressed if they are gzip. */
 export async function* readFolderFile(
   dir: string,
   path: string,
-  { reusesChunks = false } = {},
+  options?: { reusesChunks: boolean },
 ): AsyncGenerator<Uint8Array> {
-  const whole = join(dir, path);
   try {
-    // The pipeline passes errors on to the stream that it returns.
-    if (path.endsWith('.gz'))
-      yield* pipeline(createReadStream(whole), createGunzip({ chunkSize: CHUNK_BYTES }), () => undefined);
-    else yield* reusesChunks ? readIntoOneBuffer(whole) : createReadStream(whole, { highWaterMark: CHUNK_BYTES });
+    yield* readDecompressed(join(dir, path), options);
   } catch (cause) {
     throw unreadable(path, cause);
   }
+}
+
+/**
+ * The name is no guide: a bucket's download gives gzip as `.log`, and a browser's may give text as `.gz`.
+ * With `reusesChunks`, each chunk may be overwritten by the next, which spares a fast reader the garbage.
+ */
+export async function* readDecompressed(path: string, { reusesChunks = false } = {}): AsyncGenerator<Uint8Array> {
+  // The pipeline passes errors on to the stream that it returns.
+  if (isGzip(readFileStart(path, 2)))
+    yield* pipeline(createReadStream(path), createGunzip({ chunkSize: CHUNK_BYTES }), () => undefined);
+  else yield* reusesChunks ? readIntoOneBuffer(path) : createReadStream(path, { highWaterMark: CHUNK_BYTES });
+}
+
+export function isGzip(start: Uint8Array): boolean {
+  return start[0] === 0x1f && start[1] === 0x8b;
 }
 
 /** Synchronous, since with every core busy a read would wait for its thread far longer than it takes. */
@@ -45,13 +53,22 @@ export async function* readStoredBytes(dir: string, path: string): AsyncGenerato
   }
 }
 
-/** At most `length` bytes from a file's end, or none if it cannot be read. Whoever reads it whole reports that. */
+/** At most `length` bytes from a file's start, or none if it cannot be read. Whoever reads it whole reports that. */
+export function readFileStart(path: string, length = 8192): Buffer {
+  return readPart(path, length, () => 0);
+}
+
+/** As `readFileStart`, from its end. */
 export function readFileEnd(dir: string, path: string, length: number): Buffer {
+  return readPart(join(dir, path), length, (file) => Math.max(fstatSync(file).size - length, 0));
+}
+
+function readPart(path: string, length: number, positionIn: (file: number) => number): Buffer {
   let file: number | undefined;
   try {
-    file = openSync(join(dir, path), 'r');
-    const buffer = Buffer.alloc(length);
-    return buffer.subarray(0, readSync(file, buffer, 0, length, Math.max(fstatSync(file).size - length, 0)));
+    file = openSync(path, 'r');
+    const buffer = Buffer.allocUnsafe(length);
+    return buffer.subarray(0, readSync(file, buffer, 0, length, positionIn(file)));
   } catch {
     return Buffer.alloc(0);
   } finally {

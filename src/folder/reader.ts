@@ -1,5 +1,6 @@
-import { statSync, type Dirent } from 'node:fs';
+import { existsSync, statSync, type Dirent } from 'node:fs';
 import { readdir } from 'node:fs/promises';
+import { isIP } from 'node:net';
 import { join } from 'node:path';
 import type { Missing } from '../model/cluster.js';
 import { CLOUD_FILE, KUBERNETES_FOLDER, type FileRecord, type Manifest, type NodeRecord } from '../model/manifest.js';
@@ -7,13 +8,17 @@ import type { KubeObject } from '../model/registered-node.js';
 import { DumpError } from '../support/errors.js';
 import { unreadable } from '../support/files.js';
 import { compareText } from '../support/text.js';
-import { kindOfNodeFile, type FileKind } from './names.js';
+import { isLogName, isNodeFile, kindOfNodeFile, type FileKind } from './names.js';
 import { readFolderFile } from './read-file.js';
 import { readListItems } from './read-list.js';
+import { whyNoLog } from './read-log.js';
 import { readManifest } from './read-manifest.js';
 
 /** A node's `containerd/certs.d/HOST/hosts.toml` is the deepest that there is. */
 const MAX_LEVELS = 8;
+/** As kops, kube-up and Cluster API name machines. */
+const NODE_NAME = /\b(nodes?|master|control-plane|bastions?|minion|workers?)\b/;
+const NOT_A_FILE = 'it is a link or a device';
 
 export interface FolderFile {
   /** Below the folder, with `/` between its parts. */
@@ -59,7 +64,7 @@ export interface LogFolder {
   lists: ListFileEntry[];
   /** The links, and what could not be listed. */
   skipped: Missing[];
-  /** A file's bytes as they are read. A `.gz` file is decompressed. */
+  /** A file's bytes as they are read. Gzip is decompressed, whatever the file's name. */
   read: (file: { path: string }) => AsyncIterable<Uint8Array>;
   /**
    * A list's objects, one at a time. Parsing is slow, so `mentioning` lets it skip those whose text does not match.
@@ -80,6 +85,9 @@ export async function openWithManifest(dir: string, manifest: Manifest | undefin
   const entries = await entriesOf(walk);
   const folders = entries.filter((entry) => entry.isDirectory()).map(({ name }) => name);
   const nodes = await findNodes(walk, folders, manifest);
+  for (const entry of entries)
+    if (entry.isSymbolicLink() && leadsToFolder(join(dir, entry.name)))
+      walk.skipped.push({ part: entry.name, reason: NOT_A_FILE });
   const objects = folders.includes(KUBERNETES_FOLDER) ? await filesUnder(walk, KUBERNETES_FOLDER) : [];
   const hasRecording = entries.some((entry) => entry.name === CLOUD_FILE && entry.isFile());
   if (!manifest && !hasRecording && nodes.length + objects.length === 0) {
@@ -87,23 +95,61 @@ export async function openWithManifest(dir: string, manifest: Manifest | undefin
       hint: 'Give the folder that --dir named, which holds a folder for each node.',
     });
   }
-  const read: LogFolder['read'] = ({ path }) => readFolderFile(dir, path);
   return {
-    ...{ ...walk, manifest, hasRecording, nodes, read },
+    ...{ ...walk, ...readersOf(dir), manifest, hasRecording, nodes },
     podLogs: objects.flatMap(asPodLog),
     lists: objects.flatMap(asList),
-    objects: (list, mentioning) => readListItems(read(list), list.path, mentioning),
   };
+}
+
+/** One node's folder by itself, or one `file` of it, which is taken for a log whatever its name. */
+export async function openNodeFolder(dir: string, { name, file }: { name: string; file?: string }): Promise<LogFolder> {
+  const walk: Walk = { dir, skipped: [] };
+  const problem = file && whyNoLog(dir, file);
+  if (problem)
+    throw new DumpError('FOLDER_INVALID', `${file} is not a log: ${problem}.`, {
+      hint: 'Give a log, or a folder or an archive of logs. Unpack any other kind of archive first.',
+    });
+  const found = file ? [{ path: file, size: statSync(join(dir, file)).size }] : await filesUnder(walk, '');
+  const files = found.map((each) => ({
+    ...each,
+    kind: file && !isLogName(file) ? ('log' as const) : kindOfNodeFile(each.path),
+  }));
+  const nodes = [{ name, folder: '', files }];
+  return { ...walk, ...readersOf(dir), manifest: undefined, hasRecording: false, nodes, podLogs: [], lists: [] };
+}
+
+/** Picks the nodes from folders, each given with its files. CI jobs keep their tests' logs beside those of the nodes. */
+export function nodeFoldersAmong(folders: Map<string, string[]>): string[] {
+  const withLogs = [...folders].filter(([, files]) => files.some((name) => isLogName(name) || isNodeFile(name)));
+  const areAnySure = withLogs.some(([, files]) => files.some(isNodeFile));
+  return withLogs
+    .filter(([name, files]) => !areAnySure || files.some(isNodeFile) || isIP(name) || NODE_NAME.test(name))
+    .map(([name]) => name);
+}
+
+function readersOf(dir: string): Pick<LogFolder, 'read' | 'objects'> {
+  const read: LogFolder['read'] = ({ path }) => readFolderFile(dir, path);
+  return { read, objects: (list, mentioning) => readListItems(read(list), list.path, mentioning) };
+}
+
+function leadsToFolder(link: string): boolean {
+  return existsSync(`${link}/`);
 }
 
 async function findNodes(walk: Walk, folders: string[], manifest: Manifest | undefined): Promise<FolderNode[]> {
   const records = new Map(manifest?.nodes.map((record) => [record.folder, record]));
   const onDisk = new Set(folders.filter((name) => name !== KUBERNETES_FOLDER));
+  const contents = new Map<string, string[]>();
+  for (const folder of onDisk) {
+    // What cannot be listed is named now, or else when a node's files are.
+    const entries = await entriesOf(records.has(folder) ? { ...walk, skipped: [] } : walk, folder);
+    const names = entries.map(({ name }) => name);
+    contents.set(folder, names);
+  }
   const nodes: FolderNode[] = [];
-  for (const folder of new Set([...records.keys(), ...onDisk])) {
+  for (const folder of new Set([...records.keys(), ...nodeFoldersAmong(contents)])) {
     const record = records.get(folder);
-    // CI jobs keep other things beside the logs.
-    if (!record && !(await entriesOf(walk, folder)).some(({ name }) => kindOfNodeFile(name) !== 'state')) continue;
     const fileRecords = new Map(record?.files.map((file) => [file.name, file]));
     const files = (onDisk.has(folder) ? await filesUnder(walk, folder) : []).map(({ path, size }) => {
       const name = path.slice(folder.length + 1);
@@ -121,11 +167,11 @@ async function filesUnder(
 ): Promise<Pick<FolderFile, 'path' | 'size'>[]> {
   const files: Pick<FolderFile, 'path' | 'size'>[] = [];
   for (const entry of await entriesOf(walk, below)) {
-    const path = `${below}/${entry.name}`;
+    const path = below ? `${below}/${entry.name}` : entry.name;
     try {
       // There can be tens of thousands, for which the asynchronous call is several times slower.
       if (entry.isFile()) files.push({ path, size: statSync(join(walk.dir, path)).size });
-      else if (!entry.isDirectory()) walk.skipped.push({ part: path, reason: 'it is a link or a device' });
+      else if (!entry.isDirectory()) walk.skipped.push({ part: path, reason: NOT_A_FILE });
       else if (levels > 1) for (const file of await filesUnder(walk, path, levels - 1)) files.push(file);
     } catch (cause) {
       walk.skipped.push({ part: path, reason: unreadable('it', cause).message });
@@ -144,12 +190,12 @@ async function entriesOf({ dir, skipped }: Walk, below = ''): Promise<Dirent[]> 
   return entries.filter(({ name }) => !name.startsWith('.')).sort((a, b) => compareText(a.name, b.name));
 }
 
-function asList({ path }: Pick<FolderFile, 'path'>): ListFileEntry[] {
+export function asList({ path }: Pick<FolderFile, 'path'>): ListFileEntry[] {
   const [, namespace, resource] = /^[^/]+\/(?:([^/]+)\/)?([^/]+)\.(?:yaml|json)$/.exec(path) ?? [];
   return resource ? [{ path, resource, namespace }] : [];
 }
 
-function asPodLog({ path, size }: Pick<FolderFile, 'path' | 'size'>): PodLogFile[] {
+export function asPodLog({ path, size }: Pick<FolderFile, 'path' | 'size'>): PodLogFile[] {
   const [, namespace, pod] = /^[^/]+\/([^/]+)\/([^/]+)\/[^/]+\.(?:log|txt)$/.exec(path) ?? [];
   return namespace && pod ? [{ path, kind: 'pod', size, namespace, pod }] : [];
 }

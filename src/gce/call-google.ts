@@ -24,7 +24,8 @@ export interface GoogleContext extends RequestPolicy {
 interface Call<T> {
   /** Completes "trying to ...". */
   action: string;
-  attempt: (signal: AbortSignal) => Promise<T>;
+  /** Each call of `onProgress` starts its timeout anew. */
+  attempt: (signal: AbortSignal, onProgress: () => void) => Promise<T>;
   /** Limits concurrency. Time in its queue does not count toward the timeout, and a backoff holds no slot. */
   limit?: (attempt: () => Promise<T>) => Promise<T>;
 }
@@ -46,9 +47,9 @@ export function callGoogle<T>(
     });
   };
   const timedAttempt = (): Promise<T> =>
-    bounded({ signal, deadline: { ms, reason: timedOut } }, (scoped) => {
+    bounded({ signal, deadline: { ms, reason: timedOut } }, (scoped, { restartClock }) => {
       emit({ type: 'request', message: printable(`Asking to ${action}`) });
-      return attempt(scoped);
+      return attempt(scoped, restartClock);
     });
   return retrying(
     {

@@ -1,6 +1,6 @@
 import { createAgents, type AgentFor } from '../net/agents.js';
 import type { Environment } from '../support/environment.js';
-import { readBody, sendRequest } from '../net/http.js';
+import { readBody, sendRequest, type Reply } from '../net/http.js';
 import { factsOf } from '../net/request-failure.js';
 import { createCredentials, type Credential } from './credentials.js';
 import { Gcloud } from './gcloud.js';
@@ -28,8 +28,13 @@ export class GoogleClient {
   }
 
   /** The body of a successful reply. */
-  fetch(request: GoogleRequest, signal: AbortSignal): Promise<Buffer> {
-    const attempt = (credential?: Credential): Promise<Buffer> => this.#send(request, credential, signal);
+  async fetch(request: GoogleRequest, signal: AbortSignal): Promise<Buffer> {
+    return readBody(await this.open(request, signal));
+  }
+
+  /** The body of a successful reply, as it arrives. */
+  open(request: GoogleRequest, signal: AbortSignal): Promise<Reply['body']> {
+    const attempt = (credential?: Credential): Promise<Reply['body']> => this.#send(request, credential, signal);
     return request.anonymous ? attempt() : this.signedIn(signal, attempt);
   }
 
@@ -44,12 +49,12 @@ export class GoogleClient {
     }
   }
 
-  async #send(request: GoogleRequest, credential: Credential | undefined, signal: AbortSignal): Promise<Buffer> {
+  async #send(request: GoogleRequest, credential: Credential | undefined, signal: AbortSignal): Promise<Reply['body']> {
     const { url, method, body: json } = request;
     const headers = credential?.headers ?? {};
     const reply = await sendRequest(url, { method, headers, json, signal, agent: this.agentFor(url) });
+    if (reply.status === 200) return reply.body;
     const body = await readBody(reply.body);
-    if (reply.status === 200) return body;
     // A gateway may echo the request in its error.
     const token = headers.authorization?.replace(/^Bearer /, '');
     const text = token ? body.toString().replaceAll(token, 'REDACTED') : body.toString();

@@ -26,6 +26,11 @@ export function toPlainText(bytes: Buffer): Buffer {
   return Buffer.from((rewrite?.(lines) ?? lines).map(withoutColours).join('\n'));
 }
 
+/** Such a log cannot be read from just any line on. */
+export function hasFieldPerLine(start: Buffer): boolean {
+  return FIELD_PER_LINE.test(start.toString('latin1', 0, SAMPLE_BYTES));
+}
+
 function withoutColours(line: string): string {
   return stripVTControlCharacters(line.replaceAll(RSYSLOG_ESCAPE, '\x1b['));
 }

@@ -1,4 +1,4 @@
-import { readFolderFile } from '../folder/read-file.js';
+import { readLog } from '../folder/read-log.js';
 import type { LineFinder } from './line-finder.js';
 import type { LogSource } from './record.js';
 import { scanLog, type LogScan } from './scan-log.js';
@@ -9,5 +9,5 @@ export interface ScanTask extends LogSource {
 }
 
 export function scanFile(task: ScanTask, finder: LineFinder): Promise<LogScan> {
-  return scanLog(readFolderFile(task.dir, task.path, { reusesChunks: true }), task, finder);
+  return scanLog(readLog(task.dir, task.path, { reusesChunks: true }), task, finder);
 }

@@ -4,6 +4,6 @@ export type DumpEvent =
   | { type: 'warning'; message: string }
   | { type: 'retry'; message: string; cause: string; delayMs: number }
   | { type: 'request'; message: string }
-  | { type: 'progress'; stage: 'compute' | 'nodes' | 'kubernetes'; done: number; total: number };
+  | { type: 'progress'; stage: 'compute' | 'nodes' | 'kubernetes' | 'bucket'; done: number; total: number };
 
 export type Emit = (event: DumpEvent) => void;

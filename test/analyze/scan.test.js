@@ -47,7 +47,7 @@ test('an archive that is cut gives what it has, and is reported', async (t) => {
   const whole = gzipSync(`${FLAG}\n${Array.from({ length: 200_000 }, (_, index) => index).join('\n')}`);
   const analysis = await analyzeFiles(t, {
     'a/etcd.log.1.gz': whole.subarray(0, -9000),
-    'a/kern.log.2.gz': 'no archive',
+    'a/kern.log.2.gz': whole.subarray(100, 2000),
   });
   assert.deepEqual(outline(analysis), ['failed unknown-flag on a']);
   assert.deepEqual(

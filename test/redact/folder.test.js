@@ -190,7 +190,7 @@ test("an archive's paths and links lead nowhere, and a cut one is refused", asyn
     [findings[0].nodes, missing.slice(0, 2).map(({ part }) => part)],
     [
       ['a', 'b'],
-      ['logs/b', '../escaped.log'],
+      ['b', '../escaped.log'],
     ],
   );
   assert.deepEqual([readdirSync(place), readdirSync(scratch)], [['a.tar.gz'], []]);

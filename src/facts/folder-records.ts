@@ -1,0 +1,107 @@
+// The records of a log folder's nodes and pods, each once, as one stream in order of time.
+import { basename, dirname } from 'node:path';
+import { readFileEnd, readFileStart } from '../folder/read-file.js';
+import type { LogFolder } from '../folder/reader.js';
+import type { LogEntry, PlainLog } from '../logs/cursor.js';
+import { LineFinder } from '../logs/line-finder.js';
+import { isSharedLog, programOfFile, seriesOf } from '../logs/log-name.js';
+import { mergeLogs } from '../logs/merge.js';
+import { plainCopier, type Copying } from '../logs/plain-copy.js';
+import { toPlainText } from '../logs/plain-text.js';
+import { parseRecord, type LogSource } from '../logs/record.js';
+import { scanFile } from '../logs/scan-file.js';
+import type { LogScan } from '../logs/scan-log.js';
+import type { Search } from '../logs/search.js';
+import { Stretch } from '../logs/stretch.js';
+import { timeOfField } from '../logs/time.js';
+import { groupBy } from '../support/collections.js';
+import { chooseLogs, isLog, type LogChoice, type OwnedLog } from './folder-logs.js';
+import { lastTimeIn, latestDatedTime } from './folder-time.js';
+import { bootTimeOf } from './uptimes.js';
+
+const END_BYTES = 8192;
+
+/** In milliseconds since 1970, or back from the folder's end. */
+export type Moment = number | { beforeEndMs: number };
+
+export interface RecordQuery extends LogChoice, Omit<Search, 'since' | 'until'> {
+  since?: Moment | undefined;
+  until?: Moment | undefined;
+}
+
+/**
+ * Gives the records in batches. Compressed logs are written out in `reading.scratch`, and `reading.onGap` hears of
+ * each log that could not be read to its end.
+ */
+export async function* folderRecords(
+  folder: LogFolder,
+  query: RecordQuery,
+  reading: Copying,
+): AsyncGenerator<LogEntry[]> {
+  const chosen = await chooseLogs(folder, query, reading.signal);
+  const paths = [...folder.nodes.flatMap(({ files }) => files), ...folder.podLogs]
+    .filter(isLog)
+    .map(({ path }) => path);
+  const collectedAt = timeOfField(folder.manifest?.startedAt);
+  const estimate = collectedAt ?? (await latestDatedTime(folder, paths));
+  const now = estimate ?? Date.now();
+
+  let end = collectedAt;
+  const timeOf = async (moment: Moment | undefined): Promise<number | undefined> => {
+    if (typeof moment !== 'object') return moment;
+    end ??= (await lastTimeIn(folder.dir, paths, estimate, reading.signal)) ?? now;
+    return end - moment.beforeEndMs;
+  };
+  const search = { ...query, since: await timeOf(query.since), until: await timeOf(query.until) };
+
+  const logs = await prepare(folder.dir, chosen, { now, programs: query.programs }, reading);
+  if ((search.since ?? search.until) !== undefined)
+    for (const { file } of logs.filter(({ hasTimes }) => !hasTimes))
+      reading.onGap({ part: file, reason: 'its lines have no times, so none is within --since and --until' });
+  yield* mergeLogs(logs, search, reading);
+}
+
+/** A program's own file comes first, so that a line that is in the journal too is shown from there. */
+async function prepare(
+  dir: string,
+  chosen: OwnedLog[],
+  { now, programs }: Pick<LogSource, 'now'> & Pick<Search, 'programs'>,
+  reading: Copying,
+): Promise<PlainLog[]> {
+  const plainPathOf = plainCopier(dir, reading);
+  const byNode = groupBy(chosen, ({ node }) => node);
+  const finder = new LineFinder([]);
+  const scan = ({ path }: OwnedLog): Promise<LogScan> => scanFile({ dir, path, program: 'kernel', now }, finder);
+  const logs: PlainLog[] = [];
+  for (const log of chosen) {
+    reading.signal.throwIfAborted();
+    const { path: file, node, pod, kind } = log;
+    const source = { program: programOfFile(file), now };
+    const path = await plainPathOf(file);
+    const start = toPlainText(readFileStart(path)).toString();
+    const isShared = isSharedLog(source.program) && !pod;
+    const mayHaveOthers = (): boolean => start.split('\n').some((line) => parseRecord(line, source).isTagged);
+    if (start === '' || (programs && !programs.has(source.program) && !isShared && !mayHaveOthers())) continue;
+
+    const boot = kind === 'console' ? await lastBootOf(log, byNode.get(node) ?? [], scan) : undefined;
+    const firstTimeIn = (text: string): number | undefined => new Stretch(text, source).firstTime(({ time }) => time);
+    const startsAt = firstTimeIn(start);
+    const readEnd = (): string => toPlainText(readFileEnd(dirname(path), basename(path), END_BYTES)).toString();
+    const hasTimes = (startsAt ?? boot ?? firstTimeIn(readEnd())) !== undefined;
+    const channel = pod ? 'pod' : isShared || file.includes('.journal.') ? seriesOf(basename(file)) : 'own';
+    logs.push({ ...source, file, path, node, pod, channel, startsAt: boot ? undefined : startsAt, hasTimes, boot });
+  }
+  return logs.sort((a, b) => Number(a.channel !== 'own') - Number(b.channel !== 'own'));
+}
+
+async function lastBootOf(
+  log: OwnedLog,
+  ofNode: OwnedLog[],
+  scan: (log: OwnedLog) => Promise<LogScan>,
+): Promise<PlainLog['boot']> {
+  const dated = ofNode.find(({ kind }) => kind === 'kernel') ?? ofNode.find(({ kind }) => kind === 'journal');
+  const own = await scan(log);
+  const startedAt = timeOfField(log.machine?.instance?.lastStartTimestamp);
+  const time = bootTimeOf(dated ? [own, await scan(dated)] : [own], startedAt);
+  return time === undefined ? undefined : { line: own.lastBoot?.line ?? 0, time };
+}

@@ -1,0 +1,98 @@
+// Lists and streams the objects of one Cloud Storage bucket.
+import * as v from 'valibot';
+import { readBody } from '../net/http.js';
+import { pageTokenGuard } from '../net/pages.js';
+import { factsOf, garbledReply, networkFailure, RequestFailure } from '../net/request-failure.js';
+import { DumpError } from '../support/errors.js';
+import { callGoogle, type GoogleContext } from './call-google.js';
+import { storageEmulator } from './endpoint.js';
+import { explainFailure, parseReply } from './google-errors.js';
+
+const Page = v.object({
+  items: v.optional(v.array(v.object({ name: v.string(), size: v.optional(v.union([v.string(), v.number()])) })), []),
+  nextPageToken: v.optional(v.string()),
+});
+
+type Consume<T> = (chunks: AsyncIterable<Buffer>) => Promise<T>;
+
+/** It signs in only once it has been refused, so a public bucket needs no credentials, and bad ones do no harm. */
+export class Bucket {
+  readonly #name: string;
+  readonly #context: GoogleContext;
+  readonly #emulator: URL | undefined;
+  #isPrivate = false;
+
+  constructor(name: string, context: GoogleContext) {
+    this.#name = name;
+    this.#context = context;
+    this.#emulator = storageEmulator(context.env);
+  }
+
+  /** Each object's stored size, by its name after the prefix. */
+  async list(prefix: string, most: number): Promise<Map<string, number>> {
+    const sizes = new Map<string, number>();
+    const checkToken = pageTokenGuard();
+    const action = `list gs://${this.#name}/${prefix}`;
+    const query = new URLSearchParams({ prefix, fields: 'nextPageToken,items(name,size)' });
+    const readPage: Consume<v.InferOutput<typeof Page>> = async (chunks) => {
+      const page = v.safeParse(Page, parseReply(await readBody(chunks)));
+      if (!page.success) throw garbledReply('it is not a list of objects');
+      if (page.output.nextPageToken) checkToken(page.output.nextPageToken);
+      return page.output;
+    };
+    for (;;) {
+      const { items, nextPageToken } = await this.#get(`o?${query.toString()}`, action, 'list', readPage);
+      for (const { name, size } of items)
+        if (name.startsWith(prefix)) sizes.set(name.slice(prefix.length), Number(size) || 0);
+      if (sizes.size > most)
+        throw new DumpError('FOLDER_INVALID', `Cannot ${action}: it has more than the limit of ${most} files.`, {
+          hint: "Give the folder of one job's run.",
+        });
+      if (!nextPageToken) return sizes;
+      query.set('pageToken', nextPageToken);
+    }
+  }
+
+  /** `consume` is called anew for each attempt. An object that is stored with gzip encoding comes decompressed. */
+  read<T>(object: string, consume: Consume<T>): Promise<T> {
+    return this.#get(`o/${encodeURIComponent(object)}?alt=media`, `read gs://${this.#name}/${object}`, 'get', consume);
+  }
+
+  async #get<T>(path: string, action: string, verb: 'list' | 'get', consume: Consume<T>): Promise<T> {
+    const { google, signal } = this.#context;
+    const url = new URL(`/storage/v1/b/${this.#name}/${path}`, this.#emulator ?? 'https://storage.googleapis.com');
+    const open = async (scoped: AbortSignal): Promise<AsyncIterable<Buffer>> => {
+      const anonymous = !this.#isPrivate;
+      return google.open({ url, anonymous }, scoped).catch((error: unknown) => {
+        if (!anonymous || this.#emulator || ![401, 403].includes(factsOf(error).status ?? 0)) throw error;
+        this.#isPrivate = true;
+        return open(scoped);
+      });
+    };
+    const attempt = async (scoped: AbortSignal, onProgress: () => void): Promise<T> =>
+      consume(watched(await open(scoped), onProgress));
+    try {
+      return await callGoogle({ action, attempt }, this.#context, signal);
+    } catch (error) {
+      if (!(error instanceof RequestFailure)) throw error;
+      throw explainFailure(error, {
+        action,
+        permission: `storage.objects.${verb}`,
+        owner: `bucket ${this.#name}`,
+        notFound: { code: 'RESOURCE_NOT_FOUND', hint: 'Check the bucket and the path with `gcloud storage ls`.' },
+      });
+    }
+  }
+}
+
+/** A log may take any time to arrive, so long as it keeps coming. */
+async function* watched(chunks: AsyncIterable<Buffer>, onProgress: () => void): AsyncGenerator<Buffer> {
+  try {
+    for await (const chunk of chunks) {
+      onProgress();
+      yield chunk;
+    }
+  } catch (error) {
+    throw networkFailure(error);
+  }
+}

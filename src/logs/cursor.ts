@@ -1,0 +1,171 @@
+// Reads the wanted records of one log, a few at a time. It holds no file open, since thousands are read side by side.
+import { closeSync, openSync, readSync } from 'node:fs';
+import type { Level } from './header.js';
+import { toPlainText } from './plain-text.js';
+import type { LogSource } from './record.js';
+import { isOutside, isWanted, type FindLine, type Search } from './search.js';
+import { Stretch, type Clock } from './stretch.js';
+
+const NEWLINE = 0x0a;
+const LEAST_READ = 2048;
+/** Where nothing is found, reads grow to this. V8 is slower to make a longer string. */
+const SEARCH_READ = 120 * 1024;
+/** A longer line is cut into several records. */
+const LONGEST_LINE = 2 ** 20;
+/** About what a record takes in memory besides its text. */
+const RECORD_BYTES = 200;
+
+/** Every read is synchronous, so all cursors can share it. */
+let sharedBuffer: Buffer | undefined;
+
+/** A record of a log: a line, with the lines that continue it. */
+export interface LogEntry {
+  /** In milliseconds since 1970. A line without a time has that of the line before it, if there is one. */
+  time: number | undefined;
+  /** `undefined` for a pod whose node is not known. */
+  node: string | undefined;
+  /** `NAMESPACE/NAME`, if it is from a pod's log. */
+  pod?: string | undefined;
+  program: string;
+  level: Level;
+  /** Below the log folder. */
+  file: string;
+  /** From 1. */
+  line: number;
+  /** As its program wrote it: without the journal's prefix and without colours. It may hold control characters. */
+  text: string;
+}
+
+export interface PlainLog extends LogSource, Pick<LogEntry, 'node' | 'pod' | 'file'> {
+  /** Where its text is on disk, as UTF-8. */
+  path: string;
+  /** Logs of one node that differ in this may hold the same line. */
+  channel: string;
+  /** The time of its first line that has one, if that is near the start. */
+  startsAt: number | undefined;
+  hasTimes: boolean;
+  /** A console's last boot, by which its uptimes are placed. */
+  boot?: { line: number; time: number } | undefined;
+}
+
+export interface Found {
+  entry: LogEntry;
+  /** Whether the line itself gave its time. */
+  isExact: boolean;
+}
+
+export class Cursor {
+  readonly log: PlainLog;
+  /** Its place in the merge: the time of its next record, or how far it has read. */
+  reached = -Infinity;
+  readonly #search: Search & { findLine: FindLine };
+  readonly #quota: number;
+  /** The next record is the last. */
+  #found: Found[] = [];
+  #position = 0;
+  #line = 1;
+  #time: number | undefined;
+  #readSize: number;
+  #isAtEnd = false;
+
+  /** It reads ahead by about `quota` bytes of records. */
+  constructor(log: PlainLog, search: Search & { findLine: FindLine }, quota: number) {
+    this.log = log;
+    this.#search = search;
+    this.#quota = quota;
+    this.#readSize = Math.max(quota, LEAST_READ);
+    this.#time = log.startsAt;
+  }
+
+  get isDone(): boolean {
+    return this.#isAtEnd && this.#found.length === 0;
+  }
+
+  /** Gives the next record, or else reads on and gives nothing. Either may change `reached`. */
+  step(): Found | undefined {
+    const found = this.#found.pop();
+    if (!found) this.#readOn();
+    const next = this.#found.at(-1);
+    // A log without any time comes last, after the journal's dated copies of its lines.
+    this.reached = (next ? next.entry.time : this.#time) ?? (this.log.hasTimes ? -Infinity : Infinity);
+    return found;
+  }
+
+  #readOn(): void {
+    const bytes = readAt(this.log.path, this.#position, this.#readSize);
+    const isLast = bytes.length < this.#readSize;
+    const canGrow = !isLast && this.#readSize < LONGEST_LINE;
+    const stored = isLast ? bytes : bytes.subarray(0, bytes.lastIndexOf(NEWLINE) + 1 || bytes.length);
+    const plain = toPlainText(stored);
+    const stretch = new Stretch(plain.toString(), this.log);
+    const { length } = stretch.text;
+    // The last record may go on in what has not been read.
+    const whole = isLast ? length : stretch.startOfRecord(length - 1, 0);
+    if (whole === 0 && canGrow) {
+      this.#readSize = Math.min(2 * this.#readSize, LONGEST_LINE);
+      return;
+    }
+    const end = this.#collect(stretch, whole || length);
+    const lines = stretch.linesBefore(end);
+    const isByteForByte = plain === stored && length === stored.length;
+    this.#position += end === length ? stored.length : isByteForByte ? end : offsetOfLine(stored, lines);
+    this.#line += lines;
+    this.#isAtEnd = isLast && end === length;
+    const isFull = end < (whole || length);
+    this.#readSize = Math.min(Math.max(isFull ? 2 * end : 2 * this.#readSize, LEAST_READ), SEARCH_READ);
+  }
+
+  /** Takes the wanted records that start before `end`, until its quota is full. Returns how far it got. */
+  #collect(stretch: Stretch, end: number): number {
+    const { node, pod, file, boot } = this.log;
+    const lineAt = (offset: number): number => this.#line + stretch.linesBefore(offset);
+    const clock: Clock = ({ time, uptimeMs }, offset) =>
+      time ??
+      (boot && uptimeMs !== undefined && lineAt(offset) >= boot.line ? Math.round(boot.time + uptimeMs) : undefined);
+    const { since, until, findLine } = this.#search;
+    const isSkipped =
+      (since ?? until) !== undefined && isOutside(this.#search, this.#time, stretch.timeBefore(end, 0, clock));
+
+    let [at, timedAt, room] = [isSkipped ? end : 0, 0, this.#quota];
+    while (at < end && room > 0) {
+      const hit = findLine(stretch.text, at);
+      if (hit < 0 || hit >= end) at = end;
+      else at = stretch.startOfRecord(hit, at);
+      while (at <= hit && at < end) {
+        const { first, text, end: next } = stretch.recordAt(at);
+        const time = (this.#time = clock(first, at) ?? stretch.timeBefore(at, timedAt, clock) ?? this.#time);
+        const { program, level } = first;
+        if (next > hit && text !== '' && isWanted(this.#search, { program, level, time })) {
+          const entry = { time, node, pod, program, level, file, line: lineAt(at), text: detached(text) };
+          this.#found.push({ entry, isExact: first.time !== undefined });
+          room -= text.length + RECORD_BYTES;
+        }
+        [timedAt, at] = [at, next];
+      }
+    }
+    this.#time = stretch.timeBefore(at, timedAt, clock) ?? this.#time;
+    this.#found.reverse();
+    return at;
+  }
+}
+
+function readAt(path: string, position: number, length: number): Buffer {
+  const buffer = (sharedBuffer ??= Buffer.allocUnsafe(LONGEST_LINE));
+  const file = openSync(path, 'r');
+  try {
+    return buffer.subarray(0, readSync(file, buffer, 0, length, position));
+  } finally {
+    closeSync(file);
+  }
+}
+
+function offsetOfLine(bytes: Buffer, linesBefore: number): number {
+  let offset = 0;
+  for (let line = 0; line < linesBefore; line++) offset = bytes.indexOf(NEWLINE, offset) + 1;
+  return offset;
+}
+
+/** A slice would keep all of the text that it was cut from in memory. Joining it to another string copies it. */
+function detached(text: string): string {
+  return ` ${text}`.slice(1);
+}
