@@ -5,7 +5,7 @@ import { once } from 'node:events';
 import { rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import pLimit from 'p-limit';
-import { stateCaptures } from '../dist/remote/captures.js';
+import { FIREWALL_CAPTURES, smallCaptures } from '../dist/remote/captures.js';
 import { shellQuote } from '../dist/support/text.js';
 import { CLI } from '../test/helpers/cli.js';
 import { startCompute } from '../test/helpers/compute-server.js';
@@ -42,7 +42,7 @@ const overLink =
   async (t) => {
     const { collect, world, addresses, dir, key, port, user } = await startNodes(t, settings);
     const commands = [
-      ...stateCaptures(false).map(({ command }) => command),
+      ...[...smallCaptures(false), ...FIREWALL_CAPTURES].map(({ command }) => command),
       ...['-k', '-u kubelet', '-u containerd', '--output=short-precise'].map((flags) => `$S journalctl ${flags}`),
       ...Array(3).fill('kubectl logs'),
       '$S cat /var/log/kube-apiserver.log',
