@@ -36,7 +36,7 @@ export type { SdkClients } from './gce/sdk-clients.js';
 export * from './model/index.js';
 export type { DumpEvent } from './support/events.js';
 export { analyzeFolder, type AnalyzeOptions } from './analyze/analyze-folder.js';
-export type { Analysis, AnalysisFinding, Evidence, SharedTrait, Subject } from './diagnose/finding.js';
+export type { Analysis, AnalysisFinding, Evidence, IgnoredFinding, SharedTrait, Subject } from './diagnose/finding.js';
 export type { Change } from './model/change.js';
 export { formatAnalysis, type AnalysisFormat } from './report/analysis.js';
 export type { SavedAnalysis } from './report/analysis-json.js';
@@ -49,3 +49,4 @@ export { readLogs, summarizeLogs, type ReadLogsOptions } from './analyze/read-lo
 export type { LogEntry } from './logs/cursor.js';
 export type { LogTemplate } from './logs/summary.js';
 export type { LogsInput } from './open/locate.js';
+export type { OwnRules } from './rules/own/schema.js';

@@ -20,11 +20,11 @@ export function withUnusualErrors(findings: AnalysisFinding[], { facts, unseenNo
     const ofPeers = healthy
       .filter((peer) => controlPlane.has(peer) === controlPlane.has(node))
       .flatMap((peer) => logsByNode.get(peer) ?? []);
-    if (ofPeers.length === 0) return [];
+    if (ofPeers.length === 0 && !facts.baseline) return [];
     const usual = new Set(ofPeers.flatMap(({ errors }) => errors.hashes));
     const errors = (logsByNode.get(node) ?? [])
       .flatMap((log) => log.errors.repeated.map((error) => ({ ...error, log })))
-      .filter(({ hash }) => !usual.has(hash))
+      .filter(({ hash }) => !usual.has(hash) && !facts.baseline?.hashes.has(hash))
       .sort((a, b) => b.lines - a.lines);
     const kinds = [...groupBy(errors, ({ hash }) => hash).values()].slice(0, MOST_SHOWN);
     return kinds.map(([{ log, last }]) => ({ ...fromLog(log, last), unusual: true }));

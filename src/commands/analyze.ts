@@ -1,16 +1,35 @@
+import { Option } from 'commander';
 import { analyzeFolder } from '../analyze/analyze-folder.js';
 import type { Command } from './command.js';
 import { ABOUT_PATH, inputFrom, OPEN_FLAGS, openOptionsFrom, type OpenFlags } from './logs-input.js';
 import { ANALYSIS_FLAGS, printAnalysis, type AnalysisFlags } from './print-analysis.js';
+import { ruleOptionsFrom } from './rule-flags.js';
 
-export const command: Command<AnalysisFlags & OpenFlags> = {
+export const command: Command<AnalysisFlags & OpenFlags & { baseline?: string }> = {
   argument: '[PATH]',
   description: `Says what broke, with the line that proves it, from the logs that \`dump --dir\` or kops wrote. Exits 2 if a finding is failed. ${ABOUT_PATH}`,
-  examples: ['logs', 'logs -o html > incident.html', 'logs -o junit > junit.xml'],
-  flags: { Options: ANALYSIS_FLAGS, ...OPEN_FLAGS },
+  examples: [
+    'logs',
+    'logs -o html > incident.html',
+    'logs -o junit > junit.xml',
+    'gs://BUCKET/RED --baseline gs://BUCKET/GREEN',
+  ],
+  flags: {
+    Options: [
+      ...ANALYSIS_FLAGS,
+      new Option('--baseline <path>', "a good run's logs, to show what this one has that it lacks"),
+    ],
+    ...OPEN_FLAGS,
+  },
   async run(flags, [path], io) {
     const input = inputFrom(path, 'analyze PATH', io);
     io.showActivity(`Reading ${path ?? ''}`);
-    return printAnalysis(await analyzeFolder(input, openOptionsFrom(flags, io)), flags, io);
+    const options = {
+      ...openOptionsFrom(flags, io),
+      ...(await ruleOptionsFrom(flags)),
+      baseline:
+        flags.baseline === undefined ? undefined : inputFrom(flags.baseline, 'analyze PATH --baseline PATH', io),
+    };
+    return printAnalysis(await analyzeFolder(input, options), flags, io, path === '-' ? undefined : path);
   },
 };

@@ -4,6 +4,7 @@ import { dig } from '../support/collections.js';
 import { formatDuration } from '../support/duration.js';
 import type { Environment } from '../support/environment.js';
 import { durationFlag, integerFlag, listFlag, sizeFlag } from './flag-types.js';
+import { RULE_FLAGS, type RuleFlags } from './rule-flags.js';
 import {
   CONCURRENCY,
   CONNECTION_FLAGS,
@@ -19,7 +20,7 @@ type SameName =
   | ('privateKey' | 'knownHosts' | 'sshUser' | 'sshPort' | 'jumpHost' | 'proxyCommand' | 'iap')
   | ('maxNodes' | 'concurrency' | 'maxFileSize' | 'cloudResources' | 'k8sResources');
 
-export interface CollectFlags extends Pick<CollectOptions, SameName>, FilterFlags {
+export interface CollectFlags extends RuleFlags, Pick<CollectOptions, SameName>, FilterFlags {
   dir?: string;
   strict?: boolean;
   analyze?: boolean;
@@ -47,6 +48,7 @@ export const COLLECT_FLAGS = {
     durationFlag('--since', 'only this much of the past, from journals and pod logs'),
     sizeFlag('--max-file-size', 'keep only the end of each log, such as 20M'),
     new Option('--analyze', 'then say what broke, and save analysis.json and analysis.html'),
+    ...RULE_FLAGS,
     new Option('--strict', 'exit 2 if anything could not be collected'),
   ],
   'Reaching the nodes, with --dir': [PRIVATE_KEY, KNOWN_HOSTS, ...CONNECTION_FLAGS],

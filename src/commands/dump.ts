@@ -12,6 +12,7 @@ import { withRun } from '../run/run.js';
 import { CLUSTER_FLAGS, dumpOptionsFrom, type ClusterFlags } from './cluster-flags.js';
 import { COLLECT_FLAGS, collectOptionsFrom, flagsThatNeedDir, type CollectFlags } from './collect-flags.js';
 import { EXIT, type Command, type Io } from './command.js';
+import { ruleOptionsFrom } from './rule-flags.js';
 
 export interface DumpFlags extends ClusterFlags, CollectFlags {
   output?: 'yaml' | 'json' | 'table';
@@ -61,6 +62,9 @@ async function dumpAndCollect(dir: string, options: DumpOptions, flags: DumpFlag
     import('../collect/collection.js'),
     import('../report/summary.js'),
   ]);
+  const rules = await ruleOptionsFrom(flags);
+  if ((flags.rules ?? flags.ignore) && !flags.analyze)
+    io.emit({ type: 'warning', message: '--rules and --ignore do nothing without --analyze.' });
   let exitCode: number = EXIT.ok;
   const manifest = await runCollection(
     {
@@ -76,7 +80,7 @@ async function dumpAndCollect(dir: string, options: DumpOptions, flags: DumpFlag
       async onEnd(ended, writer) {
         io.report(formatSummary(ended, join(dir, MANIFEST_FILE), io.columns.stderr));
         if (flags.analyze && !io.signal.aborted)
-          await (await import('./print-analysis.js')).analyzeCollected(writer, io);
+          await (await import('./print-analysis.js')).analyzeCollected(writer, rules, io);
         else io.report(`To see what broke, run: kops-gce-dump analyze ${word(dir)}\n`);
       },
     },

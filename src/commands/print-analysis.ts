@@ -3,12 +3,14 @@ import { analyzeFolder } from '../analyze/analyze-folder.js';
 import type { FolderWriter } from '../folder/writer.js';
 import { formatAnalysis, type AnalysisFormat } from '../report/analysis.js';
 import type { Reportable } from '../report/analysis-json.js';
+import type { RuleOptions } from '../rules/own/rule-set.js';
 import { expectedFailure, messageOf } from '../support/errors.js';
 import { EXIT, type Io } from './command.js';
 import { outputFlag } from './flag-types.js';
+import { RULE_FLAGS, type RuleFlags } from './rule-flags.js';
 import { saveAnalysis } from './save-analysis.js';
 
-export interface AnalysisFlags {
+export interface AnalysisFlags extends RuleFlags {
   output: AnalysisFormat;
   strict?: boolean;
 }
@@ -16,23 +18,33 @@ export interface AnalysisFlags {
 export const ANALYSIS_FLAGS = [
   outputFlag('text', 'json', 'junit', 'html'),
   new Option('--strict', 'exit 2 unless the verdict is healthy'),
+  ...RULE_FLAGS,
 ];
 
-/** Returns the exit code. */
-export async function printAnalysis(analysis: Reportable, { output, strict }: AnalysisFlags, io: Io): Promise<number> {
-  await io.print([formatAnalysis(analysis, output, layoutFor(io.columns.stdout))]);
+/** Returns the exit code. `path` is where the logs are, if they can be read again. */
+export async function printAnalysis(
+  analysis: Reportable,
+  { output, strict }: AnalysisFlags,
+  io: Io,
+  path?: string,
+): Promise<number> {
+  await io.print([formatAnalysis(analysis, output, { ...layoutFor(io.columns.stdout), path })]);
   const isFine = strict ? analysis.verdict === 'healthy' : analysis.verdict !== 'broken';
   return isFine ? EXIT.ok : EXIT.incomplete;
 }
 
 /** For `dump --analyze`. Whatever happens here, the collection stands. */
-export async function analyzeCollected(writer: FolderWriter, { signal, emit, report, columns }: Io): Promise<void> {
+export async function analyzeCollected(
+  writer: FolderWriter,
+  rules: RuleOptions,
+  { signal, emit, report, columns }: Io,
+): Promise<void> {
   const warn = (message: string): void => emit({ type: 'warning', message });
   try {
-    const analysis = await analyzeFolder(writer.dir, { signal });
+    const analysis = await analyzeFolder(writer.dir, { ...rules, signal });
     for (const { error } of saveAnalysis(analysis, writer))
       if (error) warn(`Cannot save the analysis: ${messageOf(error)}`);
-    report(`\n${formatAnalysis(writer.redact(analysis), 'text', layoutFor(columns.stderr))}`);
+    report(`\n${formatAnalysis(writer.redact(analysis), 'text', { ...layoutFor(columns.stderr), path: writer.dir })}`);
   } catch (error) {
     warn(`The folder could not be analyzed. ${expectedFailure(error).message}`);
   }

@@ -9,6 +9,7 @@ import { clusterFlags, dumpOptionsFrom, type ClusterFlags } from './cluster-flag
 import { EXIT, type Command, type Io } from './command.js';
 import { durationFlag, integerFlag } from './flag-types.js';
 import { ANALYSIS_FLAGS, printAnalysis, type AnalysisFlags } from './print-analysis.js';
+import { ruleOptionsFrom } from './rule-flags.js';
 import { CONNECTION_FLAGS, KNOWN_HOSTS, PRIVATE_KEY } from './ssh-flags.js';
 
 interface WaitFlags {
@@ -34,7 +35,8 @@ export const command: Command<ClusterFlags & AnalysisFlags & WaitFlags & DetourO
     // A large cluster's lists are nearly all garbage, which V8 would let grow to four times what is kept.
     setFlagsFromString('--heap-growing-percent=30');
     const emit = withoutRepeats(io.emit);
-    const options = { ...flags, ...dumpOptionsFrom(flags, args, { ...io, emit }) };
+    const { rules, ignore } = await ruleOptionsFrom(flags);
+    const options = { ...flags, rules, ignore, ...dumpOptionsFrom(flags, args, { ...io, emit }) };
     const look = (): Promise<ClusterStatus> => clusterStatus(options);
     if (flags.wait === undefined && flags.count === undefined) {
       const status = await look();

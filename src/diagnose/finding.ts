@@ -53,6 +53,10 @@ export interface AnalysisFinding {
   shared?: SharedTrait[] | undefined;
 }
 
+export interface IgnoredFinding extends AnalysisFinding {
+  why: string;
+}
+
 export interface Analysis {
   /** The cluster's name, which a folder that kops wrote does not tell. */
   cluster: string | undefined;
@@ -63,6 +67,8 @@ export interface Analysis {
   verdict?: 'broken' | 'healthy' | 'unknown' | undefined;
   /** The root cause first, and then its symptoms. */
   findings: AnalysisFinding[];
+  /** What a user silenced, and what the baseline has too. Absent only in JSON that an earlier release saved. */
+  ignored?: IgnoredFinding[] | undefined;
   /** What could not be seen. Unless this is empty, a lack of findings does not mean that all is well. */
   missing: Missing[];
   /** Each node under its worst finding. `unseen` has none, but its logs are missing. */

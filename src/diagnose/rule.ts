@@ -9,6 +9,8 @@ export interface RuleSet {
   rules: readonly AnyRule[];
   /** For each rule's id, what can cause its findings. The first link that holds is taken. */
   causes: Readonly<Record<string, Link[] | undefined>>;
+  /** The reason to silence a verdict, if there is one. It is then only listed, and explains nothing. */
+  whySilenced?: ((verdict: Judged) => string | undefined) | undefined;
 }
 
 export type AnyRule = FactRule | LogRule;

@@ -22,6 +22,8 @@ export interface Facts extends ObjectFacts {
   /** Empty for a live cluster. */
   nodeStates: NodeState[];
   logs: ScannedLog[];
+  /** Of a good run: the hash of each of its errors, and the programs whose files it has. */
+  baseline?: { hashes: ReadonlySet<number>; logs: ReadonlySet<string> } | undefined;
 }
 
 export interface NodeList {

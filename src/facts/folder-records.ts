@@ -7,7 +7,7 @@ import { LineFinder } from '../logs/line-finder.js';
 import { isSharedLog, programOfFile, seriesOf } from '../logs/log-name.js';
 import { mergeLogs } from '../logs/merge.js';
 import { plainCopier, type Copying } from '../logs/plain-copy.js';
-import { toPlainText } from '../logs/plain-text.js';
+import { toUncoloured } from '../logs/plain-text.js';
 import { parseRecord, type LogSource } from '../logs/record.js';
 import { scanFile } from '../logs/scan-file.js';
 import type { LogScan } from '../logs/scan-log.js';
@@ -78,7 +78,7 @@ async function prepare(
     const { path: file, node, pod, kind } = log;
     const source = { program: programOfFile(file), now };
     const path = await plainPathOf(file);
-    const start = toPlainText(readFileStart(path)).toString();
+    const start = toUncoloured(readFileStart(path)).toString();
     const isShared = isSharedLog(source.program) && !pod;
     const mayHaveOthers = (): boolean => start.split('\n').some((line) => parseRecord(line, source).isTagged);
     if (start === '' || (programs && !programs.has(source.program) && !isShared && !mayHaveOthers())) continue;
@@ -86,7 +86,7 @@ async function prepare(
     const boot = kind === 'console' ? await lastBootOf(log, byNode.get(node) ?? [], scan) : undefined;
     const firstTimeIn = (text: string): number | undefined => new Stretch(text, source).firstTime(({ time }) => time);
     const startsAt = firstTimeIn(start);
-    const readEnd = (): string => toPlainText(readFileEnd(dirname(path), basename(path), END_BYTES)).toString();
+    const readEnd = (): string => toUncoloured(readFileEnd(dirname(path), basename(path), END_BYTES)).toString();
     const hasTimes = (startsAt ?? boot ?? firstTimeIn(readEnd())) !== undefined;
     const channel = pod ? 'pod' : isShared || file.includes('.journal.') ? seriesOf(basename(file)) : 'own';
     logs.push({ ...source, file, path, node, pod, channel, startsAt: boot ? undefined : startsAt, hasTimes, boot });

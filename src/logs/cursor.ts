@@ -1,7 +1,7 @@
 // Reads the wanted records of one log, a few at a time. It holds no file open, since thousands are read side by side.
 import { closeSync, openSync, readSync } from 'node:fs';
 import type { Level } from './header.js';
-import { toPlainText } from './plain-text.js';
+import { toUncoloured } from './plain-text.js';
 import type { LogSource } from './record.js';
 import { isOutside, isWanted, type FindLine, type Search } from './search.js';
 import { Stretch, type Clock } from './stretch.js';
@@ -96,7 +96,7 @@ export class Cursor {
     const isLast = bytes.length < this.#readSize;
     const canGrow = !isLast && this.#readSize < LONGEST_LINE;
     const stored = isLast ? bytes : bytes.subarray(0, bytes.lastIndexOf(NEWLINE) + 1 || bytes.length);
-    const plain = toPlainText(stored);
+    const plain = toUncoloured(stored);
     const stretch = new Stretch(plain.toString(), this.log);
     const { length } = stretch.text;
     // The last record may go on in what has not been read.

@@ -1,4 +1,5 @@
 // How a rule says which lines it wants. Patterns are plain data, so that they can be sent to a thread.
+import { RE2JS } from 're2js';
 import type { LogRecord } from './record.js';
 
 /** A kind of line. */
@@ -11,6 +12,8 @@ export interface LineTest {
   /** It must match all of these too. They see the line as its program wrote it, after `program[0]: ` if the log names it. */
   and?: RegExp[];
   unless?: RegExp;
+  /** A user's pattern, in Go's syntax, which takes linear time whatever it is. It sees the line without the program's name. */
+  matches?: string | undefined;
   /** The program that must have written it. */
   from?: RegExp;
 }
@@ -49,6 +52,8 @@ const QUOTATION =
 const WORKLOAD = /\b(?:pod|object)=\\*"(?!kube-system\/)[\w-]+\//;
 const SANDBOX = /sandbox|\bpause\b/i;
 
+const COMPILED = new Map<string, RE2JS>();
+
 /** Leaves out whatever else a rule has, such as functions. */
 export function patternsOf(rule: RulePatterns): RulePatterns {
   const { id, proof, suspect, minor, ending, writtenBy, endedByProgram, canMatchWorkloads, about } = rule;
@@ -66,7 +71,8 @@ export function gradeRecord(
     found.has(test) &&
     (test.from?.test(program) ?? true) &&
     (test.and ?? []).every((pattern) => pattern.test(line)) &&
-    !test.unless?.test(line);
+    !test.unless?.test(line) &&
+    (test.matches === undefined || compiled(test.matches).test(body));
   for (const grade of GRADES) {
     const test = rule[grade]?.find(fits);
     if (!test) continue;
@@ -76,6 +82,12 @@ export function gradeRecord(
     return [rule.canMatchWorkloads && WORKLOAD.test(line) && !SANDBOX.test(line) ? 'minor' : grade, test];
   }
   return undefined;
+}
+
+function compiled(pattern: string): RE2JS {
+  const known = COMPILED.get(pattern) ?? RE2JS.compile(pattern);
+  COMPILED.set(pattern, known);
+  return known;
 }
 
 /** Whether a line that `endedBy` wrote can end a fault that `reportedBy` reported. */

@@ -7,7 +7,7 @@ import { Landing } from '../open/landing.js';
 import { expectedFailure } from '../support/errors.js';
 import type { Scratch } from '../support/temporary-folder.js';
 import { blocksOf } from './blocks.js';
-import { hasFieldPerLine, toPlainText } from './plain-text.js';
+import { isStructured, toPlainText } from './plain-text.js';
 
 export interface Copying {
   scratch: Scratch;
@@ -27,7 +27,7 @@ export function plainCopier(dir: string, { scratch, signal, onGap }: Copying): (
   }
   return async (file) => {
     const start = readFileStart(join(dir, file));
-    if (start.length > 0 && isStoredPlain(start) && !hasFieldPerLine(start)) return join(dir, file);
+    if (start.length > 0 && isStoredPlain(start) && !isStructured(start)) return join(dir, file);
     landing ??= new Landing(await scratch.folder(), 'the folder', signal);
     return landing.save(file, plainChunks(file));
   };

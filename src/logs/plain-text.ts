@@ -26,9 +26,15 @@ export function toPlainText(bytes: Buffer): Buffer {
   return Buffer.from((rewrite?.(lines) ?? lines).map(withoutColours).join('\n'));
 }
 
-/** Such a log cannot be read from just any line on. */
-export function hasFieldPerLine(start: Buffer): boolean {
-  return FIELD_PER_LINE.test(start.toString('latin1', 0, SAMPLE_BYTES));
+/** Whether a log is entries with fields, and not lines of text. */
+export function isStructured(start: Buffer): boolean {
+  const sample = start.toString('latin1', 0, SAMPLE_BYTES);
+  return ENTRY_PER_LINE.test(sample) || FIELD_PER_LINE.test(sample);
+}
+
+/** As `toPlainText`, for a log that is known not to be structured. */
+export function toUncoloured(bytes: Buffer): Buffer {
+  return bytes.includes(ESCAPE) || bytes.includes(RSYSLOG_ESCAPE) ? toPlainText(bytes) : bytes;
 }
 
 function withoutColours(line: string): string {

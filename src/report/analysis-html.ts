@@ -3,10 +3,12 @@ import type { Analysis, AnalysisFinding, Evidence } from '../diagnose/finding.js
 import { groupBy } from '../support/collections.js';
 import { abbreviate, count } from '../support/text.js';
 import { STYLE } from './analysis-style.js';
+import { describeDifferences } from './changes-text.js';
 import { Markup, markup } from './markup.js';
 import { howToSeeMore, verdictOf } from './verdict.js';
 import {
   clockOf,
+  describeIgnored,
   groupMissing,
   indexSymptoms,
   nameOf,
@@ -23,7 +25,7 @@ const MOST_NAMED = 24;
 const STATES = { failed: 'failed', warning: 'with a warning', unseen: 'not seen', clear: 'with no finding' };
 
 export function analysisAsHtml(analysis: Analysis): string {
-  const { cluster, verdict, nodes, findings, missing } = analysis;
+  const { cluster, verdict, nodes, findings, ignored = [], changes = [], missing } = analysis;
   const [symptomsOf, advice] = [indexSymptoms(findings), howToSeeMore(analysis)];
   const tone =
     findings[0]?.status === 'failed' ? 'failed' : verdict === 'unknown' || missing.length > 0 ? 'unseen' : 'clear';
@@ -46,9 +48,15 @@ ${timeline(findings, anchors)}
 ${roots.length > 0 && markup`<h2>Findings</h2>`}
 ${roots.map((root) => markup`${section(root, root.status === roots[0]?.status)}<div class="symptoms">${symptomsOf(root).map((each) => section(each, false))}</div>`)}
 ${recovered.length > 0 && markup`<h2>Over by now</h2>${recovered.map((each) => section(each, false))}`}
+${listUnder('Differs from the baseline', describeDifferences(changes))}
+${listUnder('Silenced', ignored.map(describeIgnored))}
 ${missing.length > 0 && markup`<h2>Not seen</h2><ul>${groupMissing(missing).map(({ parts, reason }) => markup`<li><b>${abbreviate(parts, MOST_NAMED)}</b>: ${reason}</li>`)}</ul>`}
 </html>
 `.source;
+}
+
+function listUnder(heading: string, lines: string[]): Markup | false {
+  return lines.length > 0 && markup`<h2>${heading}</h2><ul>${lines.map((line) => markup`<li>${line}</li>`)}</ul>`;
 }
 
 function nodeGrid({ nodes, findings }: Analysis, anchors: Map<AnalysisFinding, string>): Markup[] {

@@ -11,26 +11,37 @@ export type Reportable = Analysis & { machines?: MachineStatus[] };
 
 /** What `-o json` printed, in this release or an earlier one. */
 export interface SavedAnalysis
-  extends Partial<Omit<Reportable, 'findings' | 'missing' | 'changes'>>, Pick<Analysis, 'missing'> {
+  extends Partial<Omit<Reportable, 'findings' | 'ignored' | 'missing' | 'changes'>>, Pick<Analysis, 'missing'> {
   version: number;
-  findings: (Omit<AnalysisFinding, 'seen'> & { seen?: { first: string; last: string } | undefined })[];
+  findings: SavedFinding[];
+  ignored?: (SavedFinding & { why: string })[] | undefined;
   changes?: (Omit<Change, 'time'> & { time?: string | undefined })[] | undefined;
 }
 
-export function analysisAsJson({ cluster, verdict, findings, changes, missing, nodes, machines }: Reportable): string {
-  const iso = (time: number): string => new Date(time).toISOString();
-  const plain = findings.map(
-    ({ id, key, subject, status, nodes, reason, remedy, evidence, causedBy, causedByKey, seen, shared }) => ({
-      ...{ id, key, subject, status, nodes, reason, remedy },
-      evidence: evidence.map(({ file, line, text, unusual }) => ({ file, line, text, unusual })),
-      ...{ causedBy, causedByKey },
-      seen: seen && { first: iso(seen.first), last: iso(seen.last) },
-      shared,
-    }),
-  );
-  const dated = changes?.map((change) => ({ ...change, time: change.time && iso(change.time) }));
-  const saved = { version: VERSION, verdict, cluster, findings: plain, changes: dated, missing, nodes, machines };
+type SavedFinding = Omit<AnalysisFinding, 'seen'> & { seen?: { first: string; last: string } | undefined };
+
+export function analysisAsJson(analysis: Reportable): string {
+  const { cluster, verdict, missing, nodes, machines } = analysis;
+  const findings = analysis.findings.map(toSaved);
+  const ignored = analysis.ignored?.map((finding) => ({ ...toSaved(finding), why: finding.why }));
+  const changes = analysis.changes?.map((change) => ({ ...change, time: change.time && iso(change.time) }));
+  const saved = { version: VERSION, verdict, cluster, findings, ignored, changes, missing, nodes, machines };
   return [...jsonChunks(saved, 2)].join('');
+}
+
+function toSaved(finding: AnalysisFinding): SavedFinding {
+  const { id, key, subject, status, nodes, reason, remedy, evidence, causedBy, causedByKey, seen, shared } = finding;
+  return {
+    ...{ id, key, subject, status, nodes, reason, remedy },
+    evidence: evidence.map(({ file, line, text, unusual }) => ({ file, line, text, unusual })),
+    ...{ causedBy, causedByKey },
+    seen: seen && { first: iso(seen.first), last: iso(seen.last) },
+    shared,
+  };
+}
+
+function iso(time: number): string {
+  return new Date(time).toISOString();
 }
 
 export function fromSaved(saved: Reportable | SavedAnalysis): Reportable {
@@ -46,13 +57,15 @@ export function fromSaved(saved: Reportable | SavedAnalysis): Reportable {
         hint: 'Upgrade kops-gce-dump.',
       },
     );
-  const findings = saved.findings.map(({ seen, ...finding }) => ({
+  const withTimes = ({ seen, ...finding }: SavedFinding | AnalysisFinding): AnalysisFinding => ({
     ...finding,
     seen: seen && { first: new Date(seen.first).getTime(), last: new Date(seen.last).getTime() },
-  }));
+  });
+  const findings = saved.findings.map(withTimes);
+  const ignored = saved.ignored?.map((finding) => ({ ...withTimes(finding), why: finding.why }));
   const changes = saved.changes?.map((change) => ({
     ...change,
     time: change.time ? new Date(change.time).getTime() : undefined,
   }));
-  return { ...saved, cluster: saved.cluster, nodes: saved.nodes ?? [], findings, changes };
+  return { ...saved, cluster: saved.cluster, nodes: saved.nodes ?? [], findings, ignored, changes };
 }

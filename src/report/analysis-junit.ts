@@ -3,18 +3,21 @@ import type { Analysis, AnalysisFinding } from '../diagnose/finding.js';
 import { distinct, groupBy } from '../support/collections.js';
 import { markup, type Markup } from './markup.js';
 import { howToSeeMore, verdictOf } from './verdict.js';
-import { groupMissing, placeOf, readable, whenSeen } from './wording.js';
+import { describeIgnored, groupMissing, placeOf, readable, whenSeen } from './wording.js';
 
 const SUITE = 'kops-gce-dump';
 
 export function analysisAsJunit(analysis: Analysis): string {
-  const { findings, missing } = analysis;
+  const { findings, ignored = [], missing } = analysis;
   const failures = findings.filter(({ status }) => status === 'failed').length;
   const unseen = groupMissing(missing).map(({ parts, reason }) => `${parts.join(', ')}: ${reason}`);
   const firstOfEachId = new Set([...groupBy(findings, ({ id }) => id).values()].map(([first]) => first));
   const cases = [
     ...findings.map((finding) => findingCase(finding, firstOfEachId.has(finding))),
     ...(findings.length === 0 ? [testCase('findings', markup`<system-out>${verdictOf(analysis)}</system-out>`)] : []),
+    ...ignored.map((each) =>
+      testCase(`${each.key ?? each.id} (ignored)`, markup`<skipped message="${describeIgnored(each)}"/>`),
+    ),
     ...(unseen.length > 0
       ? [
           testCase(
@@ -26,7 +29,7 @@ export function analysisAsJunit(analysis: Analysis): string {
   ];
   return markup`<?xml version="1.0" encoding="UTF-8"?>
 <testsuites>
-  <testsuite name="${SUITE}" tests="${cases.length}" failures="${failures}" errors="0" skipped="${Math.min(unseen.length, 1)}">
+  <testsuite name="${SUITE}" tests="${cases.length}" failures="${failures}" errors="0" skipped="${ignored.length + Math.min(unseen.length, 1)}">
     <properties><property name="verdict" value="${analysis.verdict}"/><property name="summary" value="${verdictOf(analysis)}"/></properties>
 ${cases}  </testsuite>
 </testsuites>

@@ -5,11 +5,13 @@ import { distinct } from '../support/collections.js';
 import { abbreviate, count, excerptAround } from '../support/text.js';
 import type { Reportable } from './analysis-json.js';
 import { changesAsText } from './changes-text.js';
+import { logsCommandFor } from './logs-command.js';
 import { sharedAsText } from './shared-text.js';
 import { statusTable } from './status-table.js';
 import { wrap as wrapText } from './table.js';
 import { howToSeeMore, verdictOf } from './verdict.js';
 import {
+  describeIgnored,
   groupMissing,
   indexSymptoms,
   nameOf,
@@ -29,7 +31,7 @@ const MOST_MISSING = 4;
 const LINES_OF_EVIDENCE = 2;
 const KLOG_HEADER = /^[IWEF]\d{4} [\d:.]+ +\d+ \S+\] /;
 
-export function analysisAsText(analysis: Reportable, terminal: number | undefined): string {
+export function analysisAsText(analysis: Reportable, terminal: number | undefined, path?: string): string {
   const columns = terminal ?? 100;
   const { findings, missing, machines } = analysis;
   const symptomsOf = indexSymptoms(findings);
@@ -53,6 +55,7 @@ export function analysisAsText(analysis: Reportable, terminal: number | undefine
       wrap(`Remedy: ${advice}`, '  '),
       // A command is left on one line, so that it can be pasted.
       ...commands.map((command) => `    ${command}`),
+      ...distinct([path && logsCommandFor(finding, path)]).map((command) => `  Around it: ${command}`),
       ...atMost(
         MOST_SYMPTOMS,
         symptomsOf(finding),
@@ -70,6 +73,9 @@ export function analysisAsText(analysis: Reportable, terminal: number | undefine
   const rest = [
     ...atMost(MOST_IN_BRIEF, inBrief, 'finding', heading).map((line) => wrap(line, '', '    ')),
     ...(recovered.length > 0 ? [wrap(`Recovered: ${recovered.join(', ')}`, '', '  ')] : []),
+    ...atMost(MOST_IN_BRIEF, analysis.ignored ?? [], 'ignored finding', describeIgnored).map((line) =>
+      wrap(line, '', '  '),
+    ),
     ...unseen
       .slice(0, MOST_MISSING)
       .map(({ parts, reason }) =>

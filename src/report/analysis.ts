@@ -8,15 +8,16 @@ export type AnalysisFormat = 'text' | 'json' | 'junit' | 'html';
 
 /**
  * Prints what `analyzeFolder` or `clusterStatus` gave, or the parsed output of `-o json`, as the commands do.
- * `columns` is the width of a terminal, to which text is fitted.
+ * `columns` is the width of a terminal, to which text is fitted. With the logs' `path`, text has the `logs` command
+ * for each finding.
  */
 export function formatAnalysis(
   given: Reportable | SavedAnalysis,
   format: AnalysisFormat = 'text',
-  { columns }: { columns?: number } = {},
+  { columns, path }: { columns?: number; path?: string | undefined } = {},
 ): string {
   const analysis = fromSaved(given);
-  if (format === 'text') return analysisAsText(analysis, columns);
+  if (format === 'text') return analysisAsText(analysis, columns, path);
   if (format === 'json') return analysisAsJson(analysis);
   if (format === 'junit') return analysisAsJunit(analysis);
   if ((format as string) === 'html') return analysisAsHtml(analysis);

@@ -10,9 +10,30 @@ const SHORTLY_MS = 6 * HOUR_MS;
 /** A node is seen to be down before its operation ends, and clocks differ. */
 const SLACK_MS = 2 * MINUTE_MS;
 const MOST_LINES = 8;
+const MOST_DIFFERENCES = 12;
 
 /** A heading and its lines, or nothing. */
 export function changesAsText({ findings, changes = [] }: Analysis): string[] {
+  const ofItsOwn = changes.filter(({ fromBaseline }) => !fromBaseline);
+  const differences = describeDifferences(changes);
+  const more = differences.length - MOST_DIFFERENCES;
+  return [
+    ...(differences.length > 0 ? ['Differs from the baseline:'] : []),
+    ...differences.slice(0, MOST_DIFFERENCES).map((line) => `  ${line}`),
+    ...(more > 0 ? [`  And ${count(more, 'more difference')}, which -o json and -o html list.`] : []),
+    ...recentChanges(findings, ofItsOwn),
+  ];
+}
+
+export function describeDifferences(changes: Change[]): string[] {
+  return changes
+    .filter(({ fromBaseline }) => fromBaseline)
+    .map(({ subject, what, was = '(none)', became = '(none)' }) =>
+      printable(`${subject.name ?? 'nodes'}: ${what} ${was} -> ${became}`),
+    );
+}
+
+function recentChanges(findings: AnalysisFinding[], changes: Change[]): string[] {
   const worst = ['failed', 'warning'].find((status) => findings.some((each) => each.status === status));
   const troubles = findings.filter(({ status }) => status === worst);
   const began = distinct(troubles.map(({ seen }) => seen?.first)).sort((a, b) => a - b)[0];

@@ -1,6 +1,6 @@
 // What all the formats of an analysis say alike.
 import { stripVTControlCharacters } from 'node:util';
-import type { AnalysisFinding, Evidence } from '../diagnose/finding.js';
+import type { AnalysisFinding, Evidence, IgnoredFinding } from '../diagnose/finding.js';
 import type { Missing } from '../model/cluster.js';
 import { groupBy } from '../support/collections.js';
 import { abbreviate, printable } from '../support/text.js';
@@ -68,4 +68,8 @@ export function groupMissing(missing: Missing[]): { parts: string[]; reason: str
     parts: all.map(({ part }) => part),
     reason,
   }));
+}
+
+export function describeIgnored(finding: IgnoredFinding): string {
+  return `Ignored: ${nameOf(finding)}${onNodes(finding.nodes)}. ${printable(finding.why)}`;
 }

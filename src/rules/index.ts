@@ -44,6 +44,7 @@ import { etcdNoQuorum } from './etcd/etcd-no-quorum.js';
 import { etcdOutOfSpace } from './etcd/etcd-out-of-space.js';
 import { etcdSlowDisk } from './etcd/etcd-slow-disk.js';
 import { etcdVolumeNotAttached } from './etcd/etcd-volume-not-attached.js';
+import { errorIsNew } from './general/error-is-new.js';
 import { errorPersists } from './general/error-persists.js';
 import { nodeupStuck } from './general/nodeup-stuck.js';
 import { programExits } from './general/program-exits.js';
@@ -110,6 +111,7 @@ const RULES: AnyRule[] = [
   apiserverDown,
   kopsControllerUnreachable,
   errorPersists,
+  errorIsNew,
   nodeNotJoined,
   nodeNotReady,
   nodePressure,

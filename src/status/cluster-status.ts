@@ -1,6 +1,7 @@
 import { conclude } from '../diagnose/conclude.js';
-import { findCauses, needsOf } from '../diagnose/diagnose.js';
+import { diagnose, findCauses, needsOf } from '../diagnose/diagnose.js';
 import type { Analysis, AnalysisFinding } from '../diagnose/finding.js';
+import type { RuleSet } from '../diagnose/rule.js';
 import { takePartialSnapshot } from '../dump/take-snapshot.js';
 import type { Facts, ScannedLog } from '../facts/facts.js';
 import { readConsoles } from '../facts/live-consoles.js';
@@ -11,6 +12,7 @@ import { KubeClient } from '../kubernetes/client.js';
 import { isMachine, type Machine } from '../model/node.js';
 import { redactData } from '../redact/data.js';
 import { CLUSTER_RULES } from '../rules/index.js';
+import { ruleSetFor, type RuleOptions } from '../rules/own/rule-set.js';
 import type { DumpOptions } from '../run/options.js';
 import { withRun, type Run } from '../run/run.js';
 import { inBackground } from '../support/deadline.js';
@@ -22,7 +24,7 @@ import { describeMachines, type MachineStatus } from './machines.js';
 export const STATUS_DEFAULTS = { retryForMs: 5000, requestTimeoutMs: 10_000 };
 
 /** The SSH options serve only to reach an API server that cannot be dialled. */
-export interface StatusOptions extends DumpOptions, DetourOptions {}
+export interface StatusOptions extends DumpOptions, DetourOptions, RuleOptions {}
 
 export interface ClusterStatus extends Analysis {
   machines: MachineStatus[];
@@ -35,15 +37,16 @@ export interface ClusterStatus extends Analysis {
  */
 export async function clusterStatus(options: StatusOptions = {}): Promise<ClusterStatus> {
   const { retryForMs = STATUS_DEFAULTS.retryForMs, requestTimeoutMs = STATUS_DEFAULTS.requestTimeoutMs } = options;
+  const ruleSet = ruleSetFor(options);
   const detourFor = await prepareDetour(options, environmentOf(options));
-  const work = (run: Run): Promise<ClusterStatus> => look(run, options.replay ? undefined : detourFor);
+  const work = (run: Run): Promise<ClusterStatus> => look(run, ruleSet, options.replay ? undefined : detourFor);
   return withRun({ ...options, retryForMs, requestTimeoutMs }, work, { needsWholeInstances: false });
 }
 
 /** A replay has no `detourFor`, and asks only its recording. */
-async function look(run: Run, detourFor: DetourFor | undefined): Promise<ClusterStatus> {
+async function look(run: Run, ruleSet: RuleSet, detourFor: DetourFor | undefined): Promise<ClusterStatus> {
   const { cluster, env, signal } = run;
-  const needs = needsOf(CLUSTER_RULES);
+  const needs = needsOf(ruleSet);
   const snapshot = inBackground(takePartialSnapshot(run));
   const kube =
     detourFor &&
@@ -58,11 +61,13 @@ async function look(run: Run, detourFor: DetourFor | undefined): Promise<Cluster
   ]);
 
   const facts = { ...live.facts, logs: [...live.facts.logs, ...consoles.logs, ...podLogs.logs] };
-  const findings = withoutLineNumbers(findCauses(CLUSTER_RULES, facts), podLogs.logs);
+  const diagnosis = diagnose(ruleSet, facts);
+  const findings = withoutLineNumbers(diagnosis.findings, podLogs.logs);
+  const ignored = withoutLineNumbers(diagnosis.ignored, podLogs.logs);
   const machines = describeMachines(facts);
   const unseenNodes = new Set(machines.filter(({ joined }) => joined === null).map(({ name }) => name));
   const gaps = [...live.gaps, ...consoles.gaps, ...podLogs.gaps];
-  const status = { ...conclude(findings, { facts, gaps, unseenNodes }), machines };
+  const status = { ...conclude(findings, { facts, gaps, unseenNodes }), ignored, machines };
   return run.redact ? redactData(status, () => undefined) : status;
 }
 
@@ -81,7 +86,7 @@ function suspectsIn(facts: Facts, isApiSilent: boolean): Machine[] {
 }
 
 /** Only the end of these logs was read, so a line's number in it would mislead. */
-function withoutLineNumbers(findings: AnalysisFinding[], logs: ScannedLog[]): AnalysisFinding[] {
+function withoutLineNumbers<Finding extends AnalysisFinding>(findings: Finding[], logs: ScannedLog[]): Finding[] {
   const files = new Set(logs.map(({ file }) => file));
   return findings.map((finding) => ({
     ...finding,

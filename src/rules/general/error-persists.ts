@@ -9,7 +9,7 @@ import { groupBy, type NonEmpty } from '../../support/collections.js';
 import { count } from '../../support/text.js';
 import { CANNOT_CONNECT } from '../symptoms.js';
 import { nodeupStuck } from './nodeup-stuck.js';
-import { comparePeers, type PeerComparison } from './peers.js';
+import { baselineLacks, comparePeers, type PeerComparison } from './peers.js';
 import { deepestFirst, hasOwnLog, isNeeded, newestFiles, vouchedFor } from './programs.js';
 
 const LEAST_ATTEMPTS = 5;
@@ -18,7 +18,7 @@ const CLEAN_START_MS = 15 * MINUTE_MS;
 const MOST_QUOTES = 3;
 
 /** What healthy clusters log all day. */
-const HARMLESS =
+export const HARMLESS =
   /(?:TLS handshake error|rejected connection).*(?:EOF|reset by peer|i\/o timeout)|has been compacted|too old resource version|the object has been modified|watch chan error|watch of \S+ ended|context canceled|operation was canceled|use of closed network|\bdeprecated\b|Nameserver limits|CIDRNotAvailable|has no ranges from which|has no allocated cidr|(?:ContainerStatus|DeleteContainer|RemoveContainer).*not ?found|Failed to get system container stats|No files matching import glob|\b(?:pod|object)=\\*"(?!kube-system\/)[\w-]+\//i;
 
 /** These log what others do to the machine, or fail without harm to the cluster. */
@@ -28,7 +28,7 @@ const BYSTANDERS =
 type Logged = RepeatedError & { log: ScannedLog };
 
 /** Why an error stands out. The earlier is the stronger. */
-const GROUNDS = ['peers lack it', 'it is new', 'nothing to compare with', 'none'] as const;
+const GROUNDS = ['the baseline lacks it', 'peers lack it', 'it is new', 'nothing to compare with', 'none'] as const;
 
 interface Weighed {
   error: Logged;
@@ -49,6 +49,8 @@ export const errorPersists: FactRule = {
       const { log, program, hash, firstEverAt = NaN } = error;
       const peers = compare(log, program, hash);
       const weighed = (grounds: Weighed['grounds']): Weighed => ({ error, grounds, peers });
+      if (facts.baseline?.hashes.has(hash)) return [];
+      if (baselineLacks(facts, error)) return weighed('the baseline lacks it');
       if (peers.lacking > 0 && peers.having <= peers.lacking) return weighed('peers lack it');
       if (firstEverAt - (log.startsAt ?? NaN) >= CLEAN_START_MS) return weighed('it is new');
       if (!isNeeded(program, log) && !hasOwnLog(program, log))
@@ -69,7 +71,7 @@ export const errorPersists: FactRule = {
   },
 };
 
-function persistingErrors(facts: Facts): Logged[] {
+export function persistingErrors(facts: Facts): Logged[] {
   const quietSince = quietTimer(facts);
   const lastsToTheEnd = (error: Logged): boolean => {
     const usualPauseMs = durationOf(error) / (error.attempts - 1);
@@ -111,6 +113,7 @@ function verdictOn(errors: NonEmpty<Weighed>): Verdict {
   const { program, log, first, last } = error;
   const kinds = [...groupBy(errors, (each) => each.error.hash).values()].slice(0, MOST_QUOTES);
   const remark = {
+    'the baseline lacks it': ' The baseline does not have it.',
     'peers lack it': ` The same program's log on ${count(peers.lacking, 'other node')} does not have it.`,
     'it is new': ' The earlier part of that log does not have it.',
     'nothing to compare with': " No other node's log was there to compare with.",

@@ -34,3 +34,13 @@ export function comparePeers(facts: Facts): (log: ScannedLog, program: string, h
     return { having, lacking: Math.max(withTheLog - having, 0) };
   };
 }
+
+/** Whether a good run has the same log without the error. */
+export function baselineLacks({ baseline }: Facts, error: { log: ScannedLog; program: string; hash: number }): boolean {
+  const { log, program, hash } = error;
+  return Boolean(
+    baseline &&
+    !baseline.hashes.has(hash) &&
+    [program, programOfFile(log.file)].some((name) => baseline.logs.has(name)),
+  );
+}
