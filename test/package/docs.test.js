@@ -45,6 +45,6 @@ test("the README's demo prints what it shows", async () => {
 });
 
 test('the rules page is what the rules say', async () => {
-  const { stdout } = await succeeds(run(process.execPath, [join(ROOT, 'scripts/rules-page.js')]));
+  const { stdout } = await succeeds(run(process.execPath, ['--import', 'tsx', 'scripts/rules-page.js'], { cwd: ROOT }));
   assert.equal(read(ROOT, 'docs/rules.md'), stdout, 'run `npm run rules`');
 });

@@ -3,10 +3,12 @@ import assert from 'node:assert/strict';
 import { existsSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
+import { startBucket, under } from '../helpers/bucket-server.js';
 import { CLI, run, succeeds } from '../helpers/cli.js';
 import { read, ROOT, temporaryFolder, writeFiles } from '../helpers/files.js';
 import { privateAddressIn, startRelay } from '../helpers/iap-relay.js';
 import { node, object, pod, startKube } from '../helpers/kube-server.js';
+import { during, klog } from '../helpers/logs.js';
 import { homelessSsh, keygen } from '../helpers/real-programs.js';
 import { startFleet } from '../helpers/ssh-server.js';
 import { plainCluster } from '../helpers/worlds.js';
@@ -31,6 +33,7 @@ const RESULTS = {
   'SSH fails': [[], /journalctl -u kubelet -n 50/],
   'A private cluster': [['demo.ssh'], /Port 22 is open to IAP/],
   'Sharing a folder': [['logs.tar.gz', 'logs.aliases.json'], /No failure was found/],
+  'A CI job is red': [['red.tar.gz'], /The baseline does not have it[^]*40 error from kubelet[^]*Z a kubelet: .*moved/],
   CI: [['artifacts/junit-cluster.xml', 'artifacts/logs/manifest.json', 'shim/kops'], /real kops version[^]*nodes-fpdr/],
 };
 
@@ -88,8 +91,17 @@ async function startLaptop(t) {
   });
   symlinkSync(CLI, join(HOME, 'bin/kops-gce-dump'));
   symlinkSync(join(ROOT, 'dist/shim.js'), join(HOME, 'bin/kops-gce-shim'));
+  const runWith = (message) => {
+    const log = during(0, 19, (minute) => klog(minute, message));
+    return { 'a/kubelet.log': log, 'b/kubelet.log': log };
+  };
+  const bucket = await startBucket(t, {
+    ...under('logs/e2e-kops-gce/1001/artifacts/', runWith('I k.go:1] all is well')),
+    ...under('logs/e2e-kops-gce/1002/artifacts/', runWith('E k.go:1] the socket has moved')),
+  });
   return {
     ...relay.env,
+    ...bucket.env,
     HOME,
     NO_PROXY: '127.0.0.1',
     ARTIFACTS: join(HOME, 'artifacts'),
