@@ -1,3 +1,4 @@
+import { setFlagsFromString } from 'node:v8';
 import { InvalidArgumentError, Option } from 'commander';
 import { readLogBatches, summarizeLogs, type ReadLogsOptions } from '../analyze/read-logs.js';
 import type { Moment } from '../facts/folder-records.js';
@@ -61,6 +62,8 @@ export const command: Command<LogsFlags> = {
     ...OPEN_FLAGS,
   },
   async run(flags, [path], io) {
+    // Records that wait for their turn outlive the young heap, and V8 would let the old one grow to four times what is kept.
+    setFlagsFromString('--heap-growing-percent=30');
     const { output, level, since, until } = flags;
     const missing: Missing[] = [];
     const options: ReadLogsOptions = {

@@ -57,7 +57,7 @@ export interface Found {
 export class Cursor {
   readonly log: PlainLog;
   /** Its place in the merge: the time of its next record, or how far it has read. */
-  reached = -Infinity;
+  reached: number;
   readonly #search: Search & { findLine: FindLine };
   readonly #quota: number;
   /** The next record is the last. */
@@ -75,6 +75,7 @@ export class Cursor {
     this.#quota = quota;
     this.#readSize = Math.max(quota, LEAST_READ);
     this.#time = log.startsAt;
+    this.reached = log.startsAt ?? -Infinity;
   }
 
   get isDone(): boolean {

@@ -10,7 +10,7 @@ import { lineFinderFor, type Search } from './search.js';
 import { Twins } from './twins.js';
 
 /** All the logs share this much for the records that they have read ahead. */
-const READ_AHEAD_BYTES = 16 * 2 ** 20;
+const READ_AHEAD_BYTES = 24 * 2 ** 20;
 const MOST_AHEAD_IN_ONE = 65_536;
 const BATCH_RECORDS = 1000;
 const BATCH_MS = 50;

@@ -6,7 +6,7 @@ import { SECOND_MS } from './time.js';
 const MOST_LAG_MS = 10 * SECOND_MS;
 /** Between one and two times this much is remembered. A line without its own time may come far from its twin. */
 const GENERATION_BYTES = 12 * 2 ** 20;
-const SIGHTING_BYTES = 200;
+const SIGHTING_BYTES = 300;
 
 /** A line that the program repeats is in every channel that often, so only the most in one channel are shown. */
 interface Sightings {

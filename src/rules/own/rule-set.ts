@@ -44,7 +44,7 @@ function toLogRule({ id, reason, remedy, program, contains, matches, status }: O
     [status === 'warning' ? 'minor' : 'proof']: [
       { holds: [contains].flat().map(withoutLastBreak), matches: matches && withoutLastBreak(matches) },
     ],
-    writtenBy: programs.length > 0 ? new RegExp(`^(?:${programs.map(escapeRegExp).join('|')})$`) : undefined,
+    writtenBy: programs.length > 0 ? new RegExp(`^(?:${programs.map(escapeRegExp).join('|')})$`, 'i') : undefined,
     // Nothing tells when such a fault is over.
     lasts: true,
     examples: { ignored: [] },
