@@ -15,11 +15,16 @@ for source in "$work"/*.tgz "git+file://$root"; do
 
   test "$(node_modules/.bin/kops-gce-dump ssh-user --replay recording.json)" = ubuntu
   node_modules/.bin/kops-gce-shim toolbox dump --replay recording.json >dump.yaml
+  node_modules/.bin/kops-gce-dump completion zsh >completion.zsh
+  grep -q compdef completion.zsh
+  node_modules/.bin/kops-gce-dump analyze "$root/fixtures/broken-cluster" -o html >page.html || test $? = 2
+  grep -q 'Lines around the start' page.html
+  node -e "require('kops-gce-dump/schemas/analysis.json').properties.verdict.enum.length" --input-type=commonjs
   cat >use.ts <<'TS'
-import { dumpCluster, planAccess, type CollectOptions, type Manifest } from 'kops-gce-dump';
+import { dumpCluster, planAccess, type CollectOptions, type FileKind, type Manifest, type RuleId } from 'kops-gce-dump';
 import { formatDump, parseDump, type Dump } from 'kops-gce-dump/model';
 
-export type Collect = (options: CollectOptions) => Manifest;
+export type Collect = (options: CollectOptions) => [Manifest, FileKind, RuleId];
 const { dump } = await dumpCluster({ replay: 'recording.json' });
 const again: Dump = parseDump([...formatDump(dump)].join(''));
 console.log(planAccess(again).length);

@@ -16,7 +16,19 @@ export { sshKeysMetadata } from './access/ssh-keys.js';
 export type { Cluster, Missing } from './model/cluster.js';
 export { collectLogs, type CollectResult } from './collect/collect-logs.js';
 export type { Failure } from './folder/failures.js';
-export type { FileRecord, Manifest, NodeRecord } from './model/manifest.js';
+export type {
+  FileRecord,
+  KubernetesProblem,
+  KubernetesRecord,
+  LeftOut,
+  Manifest,
+  NodeRecord,
+  Redaction,
+} from './model/manifest.js';
+export type { FileKind } from './folder/names.js';
+export type { KubeObject } from './model/registered-node.js';
+export type { Level } from './logs/header.js';
+export type { RuleId } from './rules/rule-id.js';
 export {
   openLogFolder,
   type FolderFile,
@@ -36,7 +48,16 @@ export type { SdkClients } from './gce/sdk-clients.js';
 export * from './model/index.js';
 export type { DumpEvent } from './support/events.js';
 export { analyzeFolder, type AnalyzeOptions } from './analyze/analyze-folder.js';
-export type { Analysis, AnalysisFinding, Evidence, IgnoredFinding, SharedTrait, Subject } from './diagnose/finding.js';
+export type {
+  Activity,
+  Analysis,
+  AnalysisFinding,
+  Evidence,
+  IgnoredFinding,
+  NearbyLine,
+  SharedTrait,
+  Subject,
+} from './diagnose/finding.js';
 export type { Change } from './model/change.js';
 export { formatAnalysis, type AnalysisFormat } from './report/analysis.js';
 export type { SavedAnalysis } from './report/analysis-json.js';

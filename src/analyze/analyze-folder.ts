@@ -12,13 +12,17 @@ import { openLogs } from '../open/open-logs.js';
 import { ruleSetFor, type RuleOptions } from '../rules/own/rule-set.js';
 import { withScope } from '../support/deadline.js';
 import { withScratch } from '../support/temporary-folder.js';
+import { activityOf } from './activity.js';
 import { errorsOf, silencingUsual } from './baseline.js';
 import { differences } from './differences.js';
+import { nearbyLines } from './nearby-lines.js';
 import { withUnusualErrors } from './unusual.js';
 
 export interface AnalyzeOptions extends OpenOptions, RuleOptions {
   /** The logs of a good run, in any shape that the input may have. */
   baseline?: LogsInput | undefined;
+  /** Whether to read the lines around the start of the trouble too, for the page. @default false */
+  withLines?: boolean | undefined;
 }
 
 /**
@@ -32,20 +36,25 @@ export function analyzeFolder(input: LogsInput, options: AnalyzeOptions = {}): P
       const ruleSet = ruleSetFor(options);
       const opening = { ...options, signal, scratch, wanted: wantedFor(needsOf(ruleSet)) };
       const folder = withoutSuperseded(await openLogs(input, opening));
-      if (options.baseline === undefined)
-        return analyze(ruleSet, await readFolderFacts(folder, needsOf(ruleSet), signal));
-      return compare(
-        ruleSet,
-        { folder, baseline: withoutSuperseded(await openLogs(options.baseline, opening)) },
-        signal,
-      );
+      const analysis =
+        options.baseline === undefined
+          ? analyze(ruleSet, await readFolderFacts(folder, needsOf(ruleSet), signal))
+          : await compare(
+              ruleSet,
+              { folder, baseline: withoutSuperseded(await openLogs(options.baseline, opening)) },
+              signal,
+            );
+      return options.withLines
+        ? { ...analysis, lines: await nearbyLines(analysis, folder, { scratch, signal }) }
+        : analysis;
     }),
   );
 }
 
 function analyze(ruleSet: RuleSet, seen: FolderFacts): Analysis {
   const { findings, ignored } = diagnose(ruleSet, seen.facts);
-  return { ...conclude(withUnusualErrors(findings, seen), seen), ignored };
+  const analysis = conclude(withUnusualErrors(findings, seen), seen);
+  return { ...analysis, ignored, activity: activityOf(analysis, seen.facts.logs) };
 }
 
 async function compare(

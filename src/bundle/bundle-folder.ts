@@ -8,6 +8,8 @@ import {
   BUNDLE_FILE,
   MANIFEST_FILE,
   type LeftOut,
+  type AliasList,
+  type BundleRecord,
   type Manifest,
   type Redaction,
   type Written,
@@ -103,7 +105,7 @@ async function writeCopy(
     ...[...copied].flatMap(([file, { leftOut: reason }]) => (reason ? { file, reason } : [])),
   ];
   const anonymized = Boolean(writer.pipeline.rewrite);
-  const data = { format: 'kops-gce-dump/bundle', version: 1, anonymized, redactions, leftOut };
+  const data: BundleRecord = { format: 'kops-gce-dump/bundle', version: 1, anonymized, redactions, leftOut };
   checkWritten(out, writer.replace(BUNDLE_FILE, asJson(data)));
   return { redactions, leftOut: writer.redact(leftOut) };
 }
@@ -134,6 +136,7 @@ function unknownNames(names: FoundNames | undefined): string[] {
 async function saveAliases({ mapping }: Aliases, out: string): Promise<string> {
   const path = `${out.replace(/\.(tar\.gz|tgz)$/, '')}.aliases.json`;
   const aliases = [...mapping].map(([real, alias]) => ({ alias, real }));
-  await replaceFile(path, jsonChunks({ format: 'kops-gce-dump/aliases', version: 1, aliases }, 2), 0o600);
+  const list: AliasList = { format: 'kops-gce-dump/aliases', version: 1, aliases };
+  await replaceFile(path, jsonChunks(list, 2), 0o600);
   return path;
 }

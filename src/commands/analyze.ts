@@ -27,6 +27,7 @@ export const command: Command<AnalysisFlags & OpenFlags & { baseline?: string }>
     const options = {
       ...openOptionsFrom(flags, io),
       ...(await ruleOptionsFrom(flags)),
+      withLines: flags.output === 'html',
       baseline:
         flags.baseline === undefined ? undefined : inputFrom(flags.baseline, 'analyze PATH --baseline PATH', io),
     };

@@ -3,6 +3,7 @@ import { discoverClusters } from '../cluster/discover.js';
 import { findProject } from '../cluster/resolve.js';
 import { Compute } from '../gce/compute.js';
 import { jsonChunks } from '../model/json-writer.js';
+import { asDocument, type ClustersDocument } from '../report/documents.js';
 import { fitTable } from '../report/table.js';
 import { openApi, withContext } from '../run/context.js';
 import { DumpError } from '../support/errors.js';
@@ -33,7 +34,7 @@ export const command: Command<ClusterFlags & { output: 'table' | 'json' }> = {
       const rows = clusters.map(({ name, region, instances }) => [name, region ?? '', String(instances)]);
       await io.print(
         flags.output === 'json'
-          ? jsonChunks({ version: 1, clusters }, 2)
+          ? jsonChunks(asDocument({ clusters }) satisfies ClustersDocument, 2)
           : [fitTable([['NAME', 'REGION', 'INSTANCES'], ...rows], io.columns.stdout)],
       );
       return EXIT.ok;

@@ -21,6 +21,7 @@ export interface Io {
   watchBytes: (count: () => number) => void;
   /** `undefined` for a stream that is no terminal. */
   columns: Record<'stdout' | 'stderr', number | undefined>;
+  hasColours: Record<'stdout' | 'stderr', boolean>;
   readStdin: () => Promise<string>;
   stdin: () => AsyncIterable<Uint8Array>;
 }

@@ -3,6 +3,7 @@ import type { ConnectionOptions } from '../access/connection-options.js';
 import { diagnoseCluster } from '../doctor/diagnose.js';
 import { jsonChunks } from '../model/json-writer.js';
 import { formatDiagnosis } from '../report/diagnosis.js';
+import { asDocument, type DoctorDocument } from '../report/documents.js';
 import { CLUSTER_FLAGS, dumpOptionsFrom, type ClusterFlags } from './cluster-flags.js';
 import { EXIT, type Command } from './command.js';
 import { outputFlag } from './flag-types.js';
@@ -17,7 +18,7 @@ interface Flags extends ClusterFlags, ConnectionOptions {
 export const command: Command<Flags> = {
   argument: '[CLUSTER]',
   description:
-    'Says for each node whether SSH can work, and what to do if not. It only reads, and connects to no node. Exits 2 if a check fails, or no machine is found.',
+    'Says for each node whether SSH can work, and what to do if not. It only reads, and connects to no node. For the health of the cluster, use `status`. Exits 2 if a check fails, or no machine is found.',
   examples: ['demo.k8s.local --private-key ~/.ssh/id_ed25519 --iap', '--replay recording.json -o json'],
   flags: {
     Checks: [
@@ -35,7 +36,7 @@ export const command: Command<Flags> = {
       publicKeyFile: flags.publicKey,
     });
     const { findings, missing } = diagnosis;
-    const document = { version: 1, findings, missing: missing.length > 0 ? missing : undefined };
+    const document: DoctorDocument = asDocument({ findings }, missing);
     await io.print(flags.output === 'json' ? jsonChunks(document, 2) : [formatDiagnosis(diagnosis, io.columns.stdout)]);
     const isHealthy =
       findings.length > 0 && missing.length === 0 && findings.every(({ status }) => status !== 'failed');

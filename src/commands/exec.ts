@@ -3,6 +3,7 @@ import { execOnNodes } from '../exec/exec-on-nodes.js';
 import { DEFAULT_MAX_OUTPUT } from '../exec/options.js';
 import { hasFailed } from '../exec/result.js';
 import { jsonChunks } from '../model/json-writer.js';
+import { asDocument, type ExecDocument } from '../report/documents.js';
 import { formatAnswers, formatFailures } from '../report/exec.js';
 import { formatDuration } from '../support/duration.js';
 import { CLUSTER_FLAGS, dumpOptionsFrom, type ClusterFlags } from './cluster-flags.js';
@@ -61,7 +62,7 @@ export const command: Command<Flags> = {
       command: line,
       nodeTimeoutMs: flags.nodeTimeout ? Math.ceil(flags.nodeTimeout) : undefined,
     });
-    const document = { version: 1, results, missing: missing.length > 0 ? missing : undefined };
+    const document: ExecDocument = asDocument({ results }, missing);
     await io.print(flags.output === 'json' ? jsonChunks(document, 2) : formatAnswers(results, io.columns.stdout));
     io.report(formatFailures(results, io.columns.stderr));
     return results.some(hasFailed) || missing.length > 0 ? EXIT.incomplete : EXIT.ok;

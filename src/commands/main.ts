@@ -2,39 +2,13 @@ import { constants } from 'node:os';
 import { runDeadline } from '../run/context.js';
 import { withScope } from '../support/deadline.js';
 import { DumpError } from '../support/errors.js';
-import { formatTable, printable } from '../support/text.js';
-import { EXIT, type Command } from './command.js';
+import { printable } from '../support/text.js';
+import { COMMANDS, overview } from './command-list.js';
+import { EXIT } from './command.js';
 import { splitCommand } from './kops-syntax.js';
 import { parseFlags } from './parse-flags.js';
 import { Reporter } from './reporter.js';
-import { columnsOf, openStdin, printChunks, readStdin } from './stdio.js';
-
-const COMMANDS = new Map<string, { summary: string; load: () => Promise<{ command: Command }> }>([
-  [
-    'dump',
-    {
-      summary: 'list the machines, and collect their logs (also: toolbox dump)',
-      load: () => import('./dump.js'),
-    },
-  ],
-  ['analyze', { summary: 'say what broke, from a folder of logs', load: () => import('./analyze.js') }],
-  ['logs', { summary: 'search the logs of all nodes and pods, in order of time', load: () => import('./logs.js') }],
-  ['status', { summary: 'say what is broken in a live cluster, and what changed', load: () => import('./status.js') }],
-  ['bundle', { summary: 'make a redacted archive of a folder of logs, to share', load: () => import('./bundle.js') }],
-  ['clusters', { summary: "list a project's kops clusters", load: () => import('./clusters.js') }],
-  ['ssh', { summary: 'log in to a node, or run a command on it', load: () => import('./ssh.js') }],
-  ['exec', { summary: 'run a command on many nodes at once', load: () => import('./exec.js') }],
-  ['doctor', { summary: 'say for each node whether SSH can work, and why not', load: () => import('./doctor.js') }],
-  [
-    'ssh-config',
-    { summary: 'print an OpenSSH config with a Host for each node', load: () => import('./ssh-config.js') },
-  ],
-  [
-    'ssh-user',
-    { summary: 'print the one SSH user that a log collector should use', load: () => import('./ssh-user.js') },
-  ],
-  ['ssh-keys', { summary: 'print the ssh-keys metadata value for an image', load: () => import('./ssh-keys.js') }],
-]);
+import { columnsOf, hasColours, openStdin, printChunks, readStdin } from './stdio.js';
 
 /** Runs one command line to its end, and then ends the process, whatever a library has left open. */
 export async function main(argv: readonly string[]): Promise<never> {
@@ -63,6 +37,10 @@ export async function main(argv: readonly string[]): Promise<never> {
 }
 
 async function dispatch(argv: readonly string[], reporter: Reporter, interrupted: AbortSignal): Promise<number> {
+  if (argv[0] === 'complete' && argv[1] === '--') {
+    const { complete } = await import('./completion.js');
+    return printChunks([await complete(argv.slice(2), COMMANDS)], interrupted).then(() => EXIT.ok);
+  }
   const asksForHelp = argv[0] === 'help';
   const { words, rest } = splitCommand(asksForHelp ? [...argv.slice(1), '--help'] : argv, [...COMMANDS.keys()]);
   const name = words.join(' ').replace(/^toolbox dump$/, 'dump');
@@ -77,7 +55,8 @@ async function dispatch(argv: readonly string[], reporter: Reporter, interrupted
   return withScope({ signal: interrupted, deadline: runDeadline(flags.timeout || undefined) }, async (signal) => {
     const print = (chunks: Iterable<string>): Promise<boolean> =>
       reporter.withoutStatusLine(() => printChunks(chunks, signal));
-    if (flags.help) return print([help(columnsOf(process.stdout))]).then(() => EXIT.ok);
+    if (flags.help ?? flags.helpAll)
+      return print([help(columnsOf(process.stdout), flags.helpAll ? [] : entry.rareFlags)]).then(() => EXIT.ok);
     return command.run(flags as never, args, {
       env: process.env,
       signal,
@@ -88,6 +67,7 @@ async function dispatch(argv: readonly string[], reporter: Reporter, interrupted
       showActivity: (text) => reporter.progress.showActivity(text),
       watchBytes: (count) => (reporter.progress.countBytes = count),
       columns: { stdout: columnsOf(process.stdout), stderr: columnsOf(process.stderr) },
+      hasColours: { stdout: hasColours(process.stdout), stderr: hasColours(process.stderr) },
       readStdin: () => readStdin(signal),
       stdin: () => openStdin(signal),
     });
@@ -100,16 +80,4 @@ function answerWithoutCommand(name: string, rest: string[]): string {
   throw new DumpError('USAGE', name ? `"${name}" is not a command.` : 'No command was given.', {
     hint: `Use one of ${[...COMMANDS.keys()].join(', ')}, or run \`kops-gce-dump --help\`.`,
   });
-}
-
-function overview(): string {
-  return `Usage: kops-gce-dump COMMAND [options]
-
-Inspects a kops cluster on Google Compute Engine. It never changes the cloud.
-
-Commands:
-${formatTable([...COMMANDS].map(([name, { summary }]) => [`  ${name}`, summary]))}
-Run \`kops-gce-dump COMMAND --help\` for a command's options.
-\`kops-gce-dump --version\` prints the version.
-`;
 }

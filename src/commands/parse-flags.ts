@@ -6,20 +6,23 @@ import { negated, toCommanderSyntax } from './kops-syntax.js';
 
 interface CommonFlags {
   help?: boolean;
+  helpAll?: boolean;
   v?: number;
   timeout?: number;
   afterDashes?: string[];
 }
 
-const COMMON_FLAGS = [
+const HELP_ALL = new Option('--help-all', 'show the flags that are seldom needed too');
+export const COMMON_FLAGS = [
   integerFlag('-v, --v', 'the log level; 1 shows each node, and 2 each request', 0),
   new Option('-h, --help', 'show this page'),
+  HELP_ALL,
 ];
 
 export interface Parsed {
   flags: CommonFlags;
   args: string[];
-  help: (columns: number | undefined) => string;
+  help: (columns: number | undefined, hiddenFlags?: string[]) => string;
 }
 
 export function parseFlags(name: string, command: Command, argv: readonly string[]): Parsed {
@@ -50,8 +53,11 @@ export function parseFlags(name: string, command: Command, argv: readonly string
     });
   }
   const examples = command.examples.map((example) => `  kops-gce-dump ${name} ${example}\n`).join('');
-  const help: Parsed['help'] = (columns = 100) =>
-    `${parser.configureHelp({ helpWidth: Math.min(columns, 120) }).helpInformation()}\nExamples:\n${examples}`;
+  const help: Parsed['help'] = (columns = 100, hiddenFlags = []) => {
+    for (const option of parser.options) if (hiddenFlags.includes(option.long ?? '')) option.hideHelp();
+    HELP_ALL.hideHelp(hiddenFlags.length === 0);
+    return `${parser.configureHelp({ helpWidth: Math.min(columns, 120) }).helpInformation()}\nExamples:\n${examples}`;
+  };
   if (command.afterDashes) parser.setOptionValue('afterDashes', argv.slice(dashes + 1));
   return { flags: parser.opts(), args: parser.args, help };
 }

@@ -3,6 +3,7 @@ import { analyzeFolder } from '../analyze/analyze-folder.js';
 import type { FolderWriter } from '../folder/writer.js';
 import { formatAnalysis, type AnalysisFormat } from '../report/analysis.js';
 import type { Reportable } from '../report/analysis-json.js';
+import type { Layout } from '../report/analysis-text.js';
 import type { RuleOptions } from '../rules/own/rule-set.js';
 import { expectedFailure, messageOf } from '../support/errors.js';
 import { EXIT, type Io } from './command.js';
@@ -28,29 +29,26 @@ export async function printAnalysis(
   io: Io,
   path?: string,
 ): Promise<number> {
-  await io.print([formatAnalysis(analysis, output, { ...layoutFor(io.columns.stdout), path })]);
+  await io.print([formatAnalysis(analysis, output, { ...layoutFor('stdout', io), path })]);
   const isFine = strict ? analysis.verdict === 'healthy' : analysis.verdict !== 'broken';
   return isFine ? EXIT.ok : EXIT.incomplete;
 }
 
 /** For `dump --analyze`. Whatever happens here, the collection stands. */
-export async function analyzeCollected(
-  writer: FolderWriter,
-  rules: RuleOptions,
-  { signal, emit, report, columns }: Io,
-): Promise<void> {
+export async function analyzeCollected(writer: FolderWriter, rules: RuleOptions, io: Io): Promise<void> {
+  const { signal, emit, report } = io;
   const warn = (message: string): void => emit({ type: 'warning', message });
   try {
-    const analysis = await analyzeFolder(writer.dir, { ...rules, signal });
+    const analysis = await analyzeFolder(writer.dir, { ...rules, signal, withLines: true });
     for (const { error } of saveAnalysis(analysis, writer))
       if (error) warn(`Cannot save the analysis: ${messageOf(error)}`);
-    report(`\n${formatAnalysis(writer.redact(analysis), 'text', { ...layoutFor(columns.stderr), path: writer.dir })}`);
+    report(`\n${formatAnalysis(writer.redact(analysis), 'text', { ...layoutFor('stderr', io), path: writer.dir })}`);
   } catch (error) {
     warn(`The folder could not be analyzed. ${expectedFailure(error).message}`);
   }
 }
 
 /** Prose is hard to read in lines that are very long. */
-function layoutFor(columns: number | undefined): { columns?: number } {
-  return columns ? { columns: Math.min(columns, 120) } : {};
+function layoutFor(stream: 'stdout' | 'stderr', { columns, hasColours }: Io): Layout {
+  return { columns: columns[stream] && Math.min(columns[stream], 120), colour: hasColours[stream] };
 }

@@ -3,6 +3,7 @@ import type { ConnectionOptions } from '../access/connection-options.js';
 import { formatSshConfig } from '../access/ssh-config.js';
 import { listSshHosts, type SshHosts } from '../access/ssh-hosts.js';
 import { jsonChunks } from '../model/json-writer.js';
+import { asDocument, type SshConfigDocument } from '../report/documents.js';
 import { CLUSTER_FLAGS, dumpOptionsFrom, type ClusterFlags } from './cluster-flags.js';
 import { EXIT, type Command } from './command.js';
 import { outputFlag } from './flag-types.js';
@@ -30,19 +31,16 @@ export const command: Command<Flags> = {
   },
   async run(flags, args, io) {
     const found = await listSshHosts({ ...flags, ...dumpOptionsFrom(flags, args, io), publicKeyFile: flags.publicKey });
-    await io.print(flags.output === 'json' ? jsonChunks(asDocument(found), 2) : [formatSshConfig(found, flags)]);
+    await io.print(flags.output === 'json' ? jsonChunks(documentOf(found), 2) : [formatSshConfig(found, flags)]);
     return found.missing.length > 0 ? EXIT.incomplete : EXIT.ok;
   },
 };
 
-function asDocument({ hosts, missing }: SshHosts): object {
-  return {
-    version: 1,
-    hosts: hosts.map(({ jumpHosts, ...host }) => ({
-      ...host,
-      address: host.address ?? null,
-      jumpHost: jumpHosts[0] ?? null,
-    })),
-    missing: missing.length > 0 ? missing : undefined,
-  };
+function documentOf({ hosts, missing }: SshHosts): SshConfigDocument {
+  const plain = hosts.map(({ jumpHosts, ...host }) => ({
+    ...host,
+    address: host.address ?? null,
+    jumpHost: jumpHosts[0] ?? null,
+  }));
+  return asDocument({ hosts: plain }, missing);
 }

@@ -48,3 +48,8 @@ export function openStdin(signal: AbortSignal): AsyncIterable<Uint8Array> {
 export function columnsOf({ isTTY, columns }: NodeJS.WriteStream): number | undefined {
   return isTTY ? Math.max(columns || 80, 40) : undefined;
 }
+
+/** Node's answer heeds NO_COLOR and TERM. */
+export function hasColours(stream: NodeJS.WriteStream): boolean {
+  return stream.isTTY && stream.hasColors();
+}

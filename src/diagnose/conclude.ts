@@ -25,7 +25,7 @@ export function conclude(findings: AnalysisFinding[], { facts, gaps, unseenNodes
     cluster: facts.cluster?.name,
     verdict: findings.some(({ status }) => status === 'failed')
       ? 'broken'
-      : isSeenToWork(facts)
+      : isSeenToWork(facts) && !gaps.some(isAZone)
         ? 'healthy'
         : 'unknown',
     findings: withSharedTraits(findings, facts),
@@ -40,6 +40,11 @@ export function conclude(findings: AnalysisFinding[], { facts, gaps, unseenNodes
       }))
       .sort((a, b) => compareText(a.name, b.name)),
   };
+}
+
+/** Its machines may be down, or may never have joined. */
+function isAZone({ part }: Gap): boolean {
+  return part.startsWith('zone ');
 }
 
 /** A machine that is still on its way up is no failure, and no proof of health either. */

@@ -1,3 +1,4 @@
+import type { Level } from '../logs/header.js';
 import type { Change } from '../model/change.js';
 import type { Missing } from '../model/cluster.js';
 
@@ -57,6 +58,22 @@ export interface IgnoredFinding extends AnalysisFinding {
   why: string;
 }
 
+/** How many warnings and errors each node logged, in equal steps of time from `from` to `to`. */
+export interface Activity {
+  from: number;
+  to: number;
+  /** A count is `null` where the node's logs do not reach. */
+  nodes: { name: string; errors: (number | null)[] }[];
+}
+
+export interface NearbyLine {
+  time: number;
+  node: string | undefined;
+  program: string;
+  level: Level;
+  text: string;
+}
+
 export interface Analysis {
   /** The cluster's name, which a folder that kops wrote does not tell. */
   cluster: string | undefined;
@@ -81,4 +98,7 @@ export interface Analysis {
   }[];
   /** In order of time. Absent only in JSON that an earlier release saved. */
   changes?: Change[] | undefined;
+  /** These two are for the page, and are left out of JSON. `lines` are those around the start of the trouble. */
+  activity?: Activity | undefined;
+  lines?: NearbyLine[] | undefined;
 }

@@ -27,5 +27,7 @@ export function fillNames(
     ...Object.entries(patterns).map(([name, pattern]) => [name, pattern.exec(quoted)?.[1]] as const),
   ]);
   const nameFor = (placeholder: string): string => PLAIN_NAME.exec(names.get(placeholder) ?? '')?.[0] ?? placeholder;
-  return remedy.replace(/`[^`]*`/g, (command) => command.replace(/\b[A-Z_]{3,}\b/g, nameFor));
+  // kops would otherwise take whichever cluster the kubeconfig points to.
+  const named = cluster ? remedy.replace(/`(kops (?![^`]*CLUSTER)[^`]*)`/g, '`$1 --name CLUSTER`') : remedy;
+  return named.replace(/`[^`]*`/g, (command) => command.replace(/\b[A-Z_]{3,}\b/g, nameFor));
 }

@@ -17,9 +17,9 @@ const SAME_MOMENT_MS = 2 * SECOND_MS;
 const RESTART_PAUSE_MS = 5 * SECOND_MS;
 const ALWAYS_TALKING = /^(?:systemd|kernel|kubelet|containerd|docker|sshd|sudo|CRON|audit|google_|GCEGuest|OSConfig)/;
 
-/** Usage text and stacks follow the reason, and are no part of it. Nor are the flags that a run begins with. */
+/** Usage text and stacks follow the reason, and are no part of it. Nor are a run's flags, or its list of health checks. */
 const USAGE_OR_STACK =
-  /\] FLAG: --|^\s*(?:-{1,2}\w|goroutine \d|created by |\[signal |\/\S+:\d+(?: \+0x|$)|[\w./*()[\]-]+\(.*\)$|at \S+\(|File ".*", line |Traceback |exit status \d|Use ".* --help|\S+ \[(?:flags|command)\]$)|^(?:Usage|[\w ]*[Ff]lags|Available Commands|Examples|Aliases)(?::| of )|^\s{6}|^ +\t|^\t\S+\.go:/;
+  /\] FLAG: --|^\[[-+]\]|^\s*(?:-{1,2}\w|goroutine \d|created by |\[signal |\/\S+:\d+(?: \+0x|$)|[\w./*()[\]-]+\(.*\)$|at \S+\(|File ".*", line |Traceback |exit status \d|Use ".* --help|\S+ \[(?:flags|command)\]$)|^(?:Usage|[\w ]*[Ff]lags|Available Commands|Examples|Aliases)(?::| of )|^\s{6}|^ +\t|^\t\S+\.go:/;
 
 interface Placed {
   record: LogRecord;

@@ -2,6 +2,7 @@
 import { expectedFailure } from '../support/errors.js';
 import type { Block, NumberedLine, Span } from './block.js';
 import { blocksOf, type Chunks } from './blocks.js';
+import { ErrorRate, type ErrorCounts } from './error-rate.js';
 import { ErrorTally, tellsOfTrouble, type LogErrors } from './error-tally.js';
 import { ExitTracker, type Exits } from './exits.js';
 import { lastWords } from './last-words.js';
@@ -20,6 +21,8 @@ export interface LogScan {
   traces: Trace[];
   /** The warnings and errors that no rule wants. */
   errors: LogErrors;
+  /** Of all its warnings and errors. */
+  errorCounts?: ErrorCounts;
   exits: Exits[];
   /** The most telling of its last lines, if it is one program's log. */
   lastWords: Quote[];
@@ -53,6 +56,7 @@ class LogScanner {
   readonly #finder: LineFinder;
   readonly #traces = new Traces();
   readonly #errors = new ErrorTally();
+  readonly #rate = new ErrorRate();
   readonly #exits: ExitTracker;
   readonly #scan: Omit<LogScan, 'traces' | 'errors' | 'exits'> = { lastWords: [] };
   #isFirstBlock = true;
@@ -85,7 +89,13 @@ class LogScanner {
 
   result(): LogScan {
     const errors = this.#errors.summary(this.#scan.endsAt);
-    return { ...this.#scan, traces: this.#traces.all(), errors, exits: this.#exits.all() };
+    return {
+      ...this.#scan,
+      traces: this.#traces.all(),
+      errors,
+      errorCounts: this.#rate.counts(),
+      exits: this.#exits.all(),
+    };
   }
 
   #readLine(block: Block, candidate: Candidate, spans: Map<Quote, Span>): void {
@@ -105,6 +115,8 @@ class LogScanner {
     };
     for (const { rule, grade, words } of matches) this.#traces.add(rule, grade, record, quote(block.text(words)));
     if (isTrouble) this.#errors.add(record, quote());
+    const isFault = isTrouble || matches.some(({ grade }) => grade !== 'ending');
+    if (isFault && record.time !== undefined) this.#rate.add(record.time);
     if (mark) this.#exits.add(mark, { record, quote: quote(), span });
     if (mark?.kind === 'boot') this.#scan.lastBoot = quote();
   }

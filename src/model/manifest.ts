@@ -63,6 +63,22 @@ export interface LeftOut {
   reason: string;
 }
 
+/** A bundle's own record, in `bundle.json`. */
+export interface BundleRecord {
+  format: 'kops-gce-dump/bundle';
+  version: 1;
+  anonymized: boolean;
+  redactions: Redaction[];
+  leftOut: LeftOut[];
+}
+
+/** What each alias in an anonymized bundle stands for. It is saved beside the bundle. */
+export interface AliasList {
+  format: 'kops-gce-dump/aliases';
+  version: 1;
+  aliases: { alias: string; real: string }[];
+}
+
 export interface FromEarlierRun {
   /** Set on what an earlier run into the same folder left: that run's `startedAt`. */
   fromRunAt?: string | undefined;

@@ -7,12 +7,17 @@ import { DumpError } from '../support/errors.js';
 
 const VERSION = 1;
 
-export type Reportable = Analysis & { machines?: MachineStatus[] };
+export type Reportable = Analysis & { machines?: MachineStatus[] | undefined };
 
 /** What `-o json` printed, in this release or an earlier one. */
-export interface SavedAnalysis
-  extends Partial<Omit<Reportable, 'findings' | 'ignored' | 'missing' | 'changes'>>, Pick<Analysis, 'missing'> {
+export interface SavedAnalysis {
   version: number;
+  verdict?: Analysis['verdict'];
+  cluster?: string | undefined;
+  missing: Analysis['missing'];
+  nodes?: Analysis['nodes'] | undefined;
+  /** Only from `status`. */
+  machines?: MachineStatus[] | undefined;
   findings: SavedFinding[];
   ignored?: (SavedFinding & { why: string })[] | undefined;
   changes?: (Omit<Change, 'time'> & { time?: string | undefined })[] | undefined;
@@ -24,8 +29,18 @@ export function analysisAsJson(analysis: Reportable): string {
   const { cluster, verdict, missing, nodes, machines } = analysis;
   const findings = analysis.findings.map(toSaved);
   const ignored = analysis.ignored?.map((finding) => ({ ...toSaved(finding), why: finding.why }));
-  const changes = analysis.changes?.map((change) => ({ ...change, time: change.time && iso(change.time) }));
-  const saved = { version: VERSION, verdict, cluster, findings, ignored, changes, missing, nodes, machines };
+  const changes = analysis.changes?.map((change) => ({ ...change, time: change.time ? iso(change.time) : undefined }));
+  const saved: SavedAnalysis = {
+    version: VERSION,
+    verdict,
+    cluster,
+    findings,
+    ignored,
+    changes,
+    missing,
+    nodes,
+    machines,
+  };
   return [...jsonChunks(saved, 2)].join('');
 }
 

@@ -1,4 +1,5 @@
 // For a terminal. It reads top down, and the usual case fits one screen.
+import { styleText } from 'node:util';
 import type { AnalysisFinding, Evidence } from '../diagnose/finding.js';
 import { parseLine } from '../logs/record.js';
 import { distinct } from '../support/collections.js';
@@ -14,6 +15,7 @@ import {
   describeIgnored,
   groupMissing,
   indexSymptoms,
+  leadingEvidence,
   nameOf,
   onNodes,
   placeOf,
@@ -31,9 +33,32 @@ const MOST_MISSING = 4;
 const LINES_OF_EVIDENCE = 2;
 const KLOG_HEADER = /^[IWEF]\d{4} [\d:.]+ +\d+ \S+\] /;
 
-export function analysisAsText(analysis: Reportable, terminal: number | undefined, path?: string): string {
+const COLOURS = {
+  failed: 'red',
+  warning: 'yellow',
+  recovered: 'green',
+  broken: 'red',
+  unknown: 'yellow',
+  healthy: 'green',
+} as const;
+
+export interface Layout {
+  /** The width of a terminal, to which text is fitted. */
+  columns?: number | undefined;
+  /** Whether text may have a terminal's colours. @default false */
+  colour?: boolean | undefined;
+  /** Where the logs are. With it, each finding has the `logs` command that shows its surroundings. */
+  path?: string | undefined;
+}
+
+export function analysisAsText(analysis: Reportable, { columns: terminal, colour, path }: Layout): string {
+  const paint = (style: Parameters<typeof styleText>[0], text: string): string =>
+    colour ? styleText(style, text, { validateStream: false }) : text;
+  const heading = (finding: AnalysisFinding): string =>
+    `${paint(['bold', COLOURS[finding.status]], finding.status.toUpperCase())} ${paint('bold', nameOf(finding))}${onNodes(finding.nodes)}`;
   const columns = terminal ?? 100;
   const { findings, missing, machines } = analysis;
+  const roots = rootsOf(findings);
   const symptomsOf = indexSymptoms(findings);
   const wrap = (text: string, indent = '', hang = indent): string => wrapText(text, columns, indent, hang);
   const quote = (evidence: Evidence): string[] => {
@@ -42,17 +67,20 @@ export function analysisAsText(analysis: Reportable, terminal: number | undefine
     const whole = readable(parseLine(evidence.text).body);
     const message = whole.length > room ? whole.replace(KLOG_HEADER, '…') : whole;
     const shown = excerptAround(message, readable(evidence.match ?? ''), room);
-    return [`  ${placeOf(evidence)}`, wrap(shown, '    ')];
+    return [`  ${paint('cyan', placeOf(evidence))}`, wrap(shown, '    ')];
   };
   const inFull = (finding: AnalysisFinding): string[] => {
     const [advice = '', ...commands] = finding.remedy.split('\n');
+    // The verdict has given the first cause's reason.
+    const reason = finding === roots[0] && finding.status === 'failed' ? undefined : finding.reason;
+    const about = distinct([reason, whenSeen(finding), sharedAsText(finding)]).join(' ');
     const unusual = finding.evidence.filter((each) => each.unusual).slice(0, MOST_UNUSUAL);
     return [
       wrap(heading(finding), '', '    '),
-      wrap([finding.reason, whenSeen(finding), sharedAsText(finding)].filter(Boolean).join(' '), '  '),
+      ...(about ? [wrap(about, '  ')] : []),
       ...leadingEvidence(finding).flatMap(quote),
       ...(unusual.length > 0 ? [wrap(UNUSUAL, '  '), ...unusual.flatMap(quote)] : []),
-      wrap(`Remedy: ${advice}`, '  '),
+      wrap(`${paint('bold', 'Remedy:')} ${advice}`, '  '),
       // A command is left on one line, so that it can be pasted.
       ...commands.map((command) => `    ${command}`),
       ...distinct([path && logsCommandFor(finding, path)]).map((command) => `  Around it: ${command}`),
@@ -65,7 +93,6 @@ export function analysisAsText(analysis: Reportable, terminal: number | undefine
     ];
   };
 
-  const roots = rootsOf(findings);
   const inDetail = roots.filter(({ status }) => status === roots[0]?.status).slice(0, MOST_IN_FULL);
   const inBrief = roots.filter((root) => !inDetail.includes(root)).flatMap((root) => [root, ...symptomsOf(root)]);
   const recovered = distinct(findings.map(({ id, status }) => (status === 'recovered' ? id : undefined)));
@@ -87,7 +114,7 @@ export function analysisAsText(analysis: Reportable, terminal: number | undefine
     ...distinct([howToSeeMore(analysis)]).map((advice) => wrap(advice)),
   ];
   const sections = [
-    [wrap(verdictOf(analysis))],
+    [wrap(paint(['bold', COLOURS[analysis.verdict ?? 'unknown']], verdictOf(analysis)))],
     machines ? [statusTable(machines, analysis.nodes, terminal).trimEnd()] : [],
     ...inDetail.map(inFull),
     changesAsText(analysis).map((line) => wrap(line.trimStart(), /^ */.exec(line)?.[0], '      ')),
@@ -97,17 +124,6 @@ export function analysisAsText(analysis: Reportable, terminal: number | undefine
     .filter((lines) => lines.length > 0)
     .map((lines) => lines.join('\n'))
     .join('\n\n')}\n`;
-}
-
-/** An object's state says that it is in trouble. Its log or its events, if they come next, say why. */
-function leadingEvidence({ evidence }: AnalysisFinding): Evidence[] {
-  const [first, second] = evidence;
-  const goesOn = first?.line === undefined && second && !second.unusual && second.file !== first?.file;
-  return evidence.slice(0, goesOn ? 2 : 1);
-}
-
-function heading(finding: AnalysisFinding): string {
-  return `${finding.status.toUpperCase()} ${nameOf(finding)}${onNodes(finding.nodes)}`;
 }
 
 function atMost<T>(most: number, items: T[], noun: string, describe: (item: T) => string): string[] {

@@ -2,6 +2,7 @@
 import type { LogEntry } from '../logs/cursor.js';
 import type { LogTemplate } from '../logs/summary.js';
 import { abbreviate, printable } from '../support/text.js';
+import type { RecordLine, TemplateLine } from './documents.js';
 
 const NO_TIME = '-'.padEnd(24);
 const LINE_BREAK = /\r\n?|\n/;
@@ -33,7 +34,7 @@ export function formatTemplate(each: LogTemplate, format: RecordFormat): string 
 }
 
 /** JSON leaves some characters as they are that a terminal would obey. */
-function jsonLine(value: object): string {
+function jsonLine(value: RecordLine | TemplateLine): string {
   return `${printable(JSON.stringify(value))}\n`;
 }
 

@@ -19,5 +19,5 @@ export function formatMachines({ machines }: Snapshot, columns: number | undefin
     ];
   });
   const headings = ['NAME', 'ROLES', 'ZONE', 'STATUS', 'PUBLIC', 'PRIVATE', 'IMAGE', 'SSH USER'];
-  return fitTable([headings, ...rows], columns, ['IMAGE', 'ROLES', 'ZONE', 'SSH USER', 'PRIVATE']);
+  return fitTable([headings, ...rows], columns, ['ROLES', 'SSH USER', 'PRIVATE', 'IMAGE', 'ZONE']);
 }

@@ -4,9 +4,28 @@ import { formatTable, printable } from '../support/text.js';
 /**
  * A table for a terminal of `columns`, or the whole table if there is none. Where it is too wide, the columns that
  * have the headings in `spare` are left out, in that order, and a last line says so. If that is not enough, each
- * row's name gets a line of its own.
+ * row's name gets a line of its own. Before any of that, a column that is the same in every row is said once.
  */
 export function fitTable(rows: string[][], columns: number | undefined, spare: string[] = []): string {
+  const whole = formatTable(rows);
+  if (fits(whole, columns)) return whole;
+  const [headings = [], ...body] = rows;
+  const isSame = headings.map(
+    (_, index) => index > 0 && body.length > 1 && body.every((row) => row[index] === body[0]?.[index]),
+  );
+  const same = headings.flatMap((heading, index) => (isSame[index] ? `${heading} ${body[0]?.[index] || 'none'}` : []));
+  const varying = rows.map((row) => row.filter((_, index) => !isSame[index]));
+  const note = same.length > 0 ? `${wrap(printable(`In every row: ${same.join(', ')}`), columns, '', '  ')}\n` : '';
+  return (
+    leaveOut(
+      spare.filter((heading) => varying[0]?.includes(heading)),
+      varying,
+      columns,
+    ) + note
+  );
+}
+
+function leaveOut(spare: string[], rows: string[][], columns: number | undefined): string {
   let table = '';
   for (const layOut of [formatTable, withNamesAbove]) {
     for (let count = 0; count <= spare.length; count++) {

@@ -1,7 +1,7 @@
 // The answer in plain words, with which every format opens.
 import { count, printable } from '../support/text.js';
 import type { Reportable } from './analysis-json.js';
-import { nameOf, onNodes, rootsOf } from './wording.js';
+import { rootsOf } from './wording.js';
 
 const TO_SEE_A_FOLDER =
   'To see more, collect again with `kops-gce-dump dump --dir DIR --k8s-resources` while the API server answers. `kops-gce-dump doctor` says why SSH fails.';
@@ -12,8 +12,9 @@ export function verdictOf({ cluster, verdict, findings, missing }: Reportable): 
   const name = printable(cluster ?? 'The cluster');
   const [root, ...others] = rootsOf(findings).filter(({ status }) => status === 'failed');
   if (root) {
-    const more = others.length > 0 ? `, and ${count(others.length, 'other cause')}` : '';
-    return `${name} is broken: ${nameOf(root)}${onNodes(root.nodes)}${more}.`;
+    const more =
+      others.length > 0 ? ` There ${others.length > 1 ? 'are' : 'is'} ${count(others.length, 'other cause')}.` : '';
+    return `${name} is broken. ${printable(root.reason)}${more}`;
   }
   const warnings = findings.filter(({ status }) => status === 'warning').length;
   const ofWarnings = warnings > 0 ? `, only ${count(warnings, 'warning')}` : '';

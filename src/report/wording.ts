@@ -53,6 +53,13 @@ export function whenSeen({ seen }: AnalysisFinding): string | undefined {
   return `Began at ${first} UTC, last seen at ${last.replace(first.slice(0, 11), '')}.`;
 }
 
+/** An object's state says that it is in trouble. Its log or its events, if they come next, say why. */
+export function leadingEvidence({ evidence }: AnalysisFinding): Evidence[] {
+  const [first, second] = evidence;
+  const goesOn = first?.line === undefined && second && !second.unusual && second.file !== first?.file;
+  return evidence.slice(0, goesOn ? 2 : 1);
+}
+
 export function placeOf({ file, line }: Evidence): string {
   return printable(line === undefined ? file : `${file}:${line}`);
 }

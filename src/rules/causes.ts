@@ -1,5 +1,6 @@
 // Which cause explains which. Each symptom lists what can cause it, and the first that is present is taken.
 import type { Link, Verdict } from '../diagnose/rule.js';
+import { SECOND_MS } from '../logs/time.js';
 import { CANNOT_CONNECT } from './symptoms.js';
 
 const sameNode = (...ids: string[]): Link[] => ids.map((id) => ({ id, on: 'the same node' }));
@@ -68,7 +69,7 @@ const UNKNOWN_FAULT_OF_CONTROL_PLANE = only(
 /** Most programs give up when they cannot reach the API server. It gives up when it cannot reach etcd. */
 const LOST_ITS_SERVER = only({ saying: CANNOT_CONNECT }, [
   ...only({ of: /^kube-apiserver$/ }, [...sameNode('apiserver-etcd-unreachable'), ...DEAD_ETCD]),
-  ...only({ of: API_CLIENT }, controlPlane('apiserver-etcd-unreachable')),
+  ...only({ of: API_CLIENT, when: (_, cause) => hasLasted(cause) }, controlPlane('apiserver-etcd-unreachable')),
   ...only({ of: API_CLIENT, onlyIfFailed: true }, DEAD_API_SERVER),
   ...only({ of: /^kubelet$/ }, [
     ...sameNode('container-runtime-down'),
@@ -231,6 +232,11 @@ export const EXPLAINED_BY: Record<string, Link[] | undefined> = {
 
 function isSameSubject(symptom: Verdict, cause: Verdict): boolean {
   return symptom.subject?.name === cause.subject?.name;
+}
+
+/** A client gives up only after some seconds without an answer. One burst of errors does not explain that. */
+function hasLasted({ seen }: Verdict): boolean {
+  return seen !== undefined && seen.last - seen.first >= 15 * SECOND_MS;
 }
 
 /** The kernel cuts a program's name to 15 characters. */

@@ -29,7 +29,7 @@ export async function waitUntilHealthy(
       if (error instanceof DumpError && MAY_PASS.some((code) => hasCode(error, code))) return error;
       throw error;
     });
-    const isGood = !(outcome instanceof DumpError) && outcome.verdict === 'healthy' && !lacksAZone(outcome);
+    const isGood = !(outcome instanceof DumpError) && outcome.verdict === 'healthy';
     healthyLooks = isGood ? healthyLooks + 1 : 0;
     const leftMs = waitMs === 0 && isGood ? Infinity : endsAt - performance.now();
     if (healthyLooks >= count || leftMs <= 0) {

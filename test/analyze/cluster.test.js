@@ -222,7 +222,7 @@ describe('status', { concurrency: 3 }, () => {
     assert.equal(code, 2);
     assert.match(
       stdout,
-      /^\S+ is broken: never-created[^]*NAME +GROUP +ZONE +STATE +JOINED +READY .*\n[^]* ABSENT +\? +\? /,
+      /^\S+ is broken. A group cannot create[^]*NAME +GROUP +ZONE +STATE +JOINED +READY .*\n[^]* ABSENT +\? +\? /,
     );
     await refuses(cli(['status'], await startCompute(t, worlds.empty())), /has no machines/);
     await refuses(
@@ -306,7 +306,7 @@ describe('a collected folder', { concurrency: 3 }, () => {
   test('is analyzed at once with --analyze, which leaves the exit code alone', async (t) => {
     const { args, env, dir } = await startFleet(t, worlds.churn());
     const { stderr } = await succeeds(cli([...args, '--max-nodes=0', '--analyze'], { env }));
-    assert.match(stderr, /Nodes: .*\n\nchurn.k8s.local is broken: never-created/);
+    assert.match(stderr, /Nodes: .*\n\nchurn.k8s.local is broken. A group cannot create/);
     assert.deepEqual(readJson(dir, 'analysis.json'), JSON.parse((await cli(['analyze', dir, '-ojson'])).stdout));
     assert.match(read(dir, 'analysis.html'), /ZONE_RESOURCE_POOL_EXHAUSTED/);
 

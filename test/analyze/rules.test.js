@@ -6,7 +6,7 @@ import { LineFinder } from '../../src/logs/line-finder.js';
 import { GRADES } from '../../src/logs/patterns.js';
 import { CLUSTER_RULES } from '../../src/rules/index.js';
 import { scanLog } from '../../src/logs/scan-log.js';
-import { ROOT } from '../helpers/files.js';
+import { read, ROOT } from '../helpers/files.js';
 import { journal } from '../helpers/logs.js';
 
 const { rules: RULES, causes } = CLUSTER_RULES;
@@ -45,6 +45,11 @@ test('every rule in a folder is in the list, once', async () => {
   const exported = (await Promise.all(files.map((path) => import(join(folder, path))))).flatMap(Object.values);
   const ids = (rules) => rules.flatMap(({ id, reason }) => (reason ? id : [])).sort();
   assert.deepEqual(ids(RULES), ids(exported));
+});
+
+test('the type RuleId has every rule', () => {
+  const typed = read(ROOT, 'src/rules/rule-id.ts').match(/(?<=\| ')[\w-]+/g);
+  assert.deepEqual(typed, RULES.map(({ id }) => id).sort());
 });
 
 test('the table of causes names only rules', () => {

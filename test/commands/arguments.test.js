@@ -91,3 +91,8 @@ test('every command in the overview has a help page with examples', async () => 
     assert.match((await succeeds(cli([name, '-h']))).stdout, new RegExp(`^Usage: kops-gce-dump ${name} [^]*Examples:`));
   assert.equal((await cli(['--version'])).stdout, `${readJson(ROOT, 'package.json').version}\n`);
 });
+
+test('a flag that is seldom needed is only in --help-all', async () => {
+  const hasIt = async (flag) => (await succeeds(cli(['ssh', flag]))).stdout.includes('--transport');
+  assert.deepEqual([await hasIt('--help'), await hasIt('--help-all')], [false, true]);
+});

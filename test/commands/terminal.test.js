@@ -18,11 +18,11 @@ const onTerminal = (args, env) =>
 describe('on a terminal', { concurrency: 2, skip: process.platform !== 'linux' }, () => {
   const replay = ['--replay', recordingPath('ha-private')];
   for (const [args, shows] of [
-    [['dump', '-otable', ...replay], /control-plane-us-central1-a-/],
+    [['dump', '-otable', ...replay], /ZONE[^]*In every row: STATUS RUNNING/],
     [['status', ...replay], /control-plane-us-central1-a-/],
     [['doctor', ...replay], /firewall/],
     [['analyze', join(ROOT, 'fixtures/broken-cluster')], /by 'control-plane-old'/],
-    [['--help'], /Commands/],
+    [['--help'], /wrong:\s+status .*\s+dump .*\s+analyze .*\s+logs [^]*SSH to work:\s+doctor/],
     [['dump', '--help'], /--max-nodes/],
   ]) {
     test(`${args.slice(0, args[1] === '--help' ? 2 : 1).join(' ')} fits`, async () => {
@@ -34,6 +34,12 @@ describe('on a terminal', { concurrency: 2, skip: process.platform !== 'linux' }
     });
   }
 
+  test('a report has colours, unless NO_COLOR is set', async () => {
+    const isColoured = async (env) =>
+      (await onTerminal(['analyze', join(ROOT, 'fixtures/broken-cluster')], env)).stdout.includes('\x1b[31m');
+    assert.deepEqual([await isColoured({}), await isColoured({ NO_COLOR: '1' })], [true, false]);
+  });
+
   test('the longest names fit, whole', async (t) => {
     const { world, net } = plainCluster(`${'c'.repeat(58)}.k8s.local`);
     const [{ instance }] = world.group('n'.repeat(57), { net });
@@ -44,7 +50,10 @@ describe('on a terminal', { concurrency: 2, skip: process.platform !== 'linux' }
       [['clusters', '--project=example-project'], world.cluster],
     ]) {
       const lines = stripVTControlCharacters((await onTerminal(args, env)).stdout).split('\r\n');
-      assert.deepEqual([lines.includes(name), lines.filter((line) => line.length > 80)], [true, []]);
+      assert.deepEqual(
+        [lines.some((line) => line.split(' ')[0] === name), lines.filter((line) => line.length > 80)],
+        [true, []],
+      );
     }
   });
 

@@ -115,7 +115,9 @@ for (const release of readdirSync(RELEASES)) {
     for (const page of readdirSync(path('help'))) {
       test(`nothing is lost from ${page}`, async () => {
         const command = page === 'overview.txt' ? [] : [page.replace('.txt', '')];
-        const offered = offeredIn((await succeeds(cli([...command, '--help']))).stdout);
+        const offered = offeredIn(
+          (await succeeds(cli([...command, command.length > 0 ? '--help-all' : '--help']))).stdout,
+        );
         const lost = offeredIn(read(path(`help/${page}`))).filter((each) => !offered.includes(each));
         assert.deepEqual(lost, []);
       });

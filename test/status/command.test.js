@@ -42,7 +42,7 @@ describe('the command', { concurrency: 3 }, () => {
       await serve(t, runningCluster(), { api }),
     );
     assert.equal(code, 2);
-    assert.match(stdout, /Not seen: zone us-central1-b/);
+    assert.match(stdout, /^Cannot tell[^]*Not seen: zone us-central1-b/);
   });
 
   test('waits, and says what for', async (t) => {

@@ -11,7 +11,7 @@ export const accessDenied: LogRule = {
   reason:
     'The API server keeps refusing a component: it lacks a permission, or its token or certificate is not accepted.',
   remedy:
-    "If the line says `forbidden`, compare it with `kubectl auth can-i --list --as=USER`; `kops update cluster CLUSTER --yes` restores the add-ons' roles. If the credential is refused, a keypair has changed (`kops get keypairs --name CLUSTER`): restart the pod, or replace the machine.",
+    "If the line says `forbidden`, compare it with `kubectl auth can-i --list --as=USER`; `kops update cluster --yes` restores the add-ons' roles. If the credential is refused, a keypair has changed (`kops get keypairs`): restart the pod, or replace the machine.",
   names: { USER: /User \\*"([^"\\]+)/ },
   // An API server refuses everyone for some seconds after it starts, until it has read its roles.
   suspect: [

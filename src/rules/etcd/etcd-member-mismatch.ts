@@ -5,7 +5,7 @@ export const etcdMemberMismatch: LogRule = {
   id: 'etcd-member-mismatch',
   reason: "An etcd member does not fit its cluster: its id, its cluster's id or its version is not the one expected.",
   remedy:
-    'Compare spec.etcdClusters in `kops get cluster CLUSTER -o yaml` with the disks in `gcloud compute disks list --filter=name~etcd`. Undo a lowered version. A disk that comes from another cluster, or from a member that was removed, must be replaced by an empty one; take a snapshot of it first.',
+    'Compare spec.etcdClusters in `kops get cluster -o yaml` with the disks in `gcloud compute disks list --filter=name~etcd`. Undo a lowered version. A disk that comes from another cluster, or from a member that was removed, must be replaced by an empty one; take a snapshot of it first.',
   proof: [
     {
       holds: [

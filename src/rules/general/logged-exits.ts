@@ -66,7 +66,7 @@ export function loggedExits(facts: Facts): Verdict[] {
 function withFinalExit(exits: LoggedExits): LoggedExits {
   const { log, toldBy, words, count } = exits;
   const [[before], [final]] = [words, log.lastWords];
-  if (toldBy !== 'banner' || !before || !final || final.level === 'info' || final.line === before.line) return exits;
+  if (toldBy !== 'banner' || !before || !final || final.level !== 'error' || final.line === before.line) return exits;
   const isAtTheEnd = !((log.endsAt ?? NaN) - (final.time ?? NaN) > SECOND_MS);
   const isSame = templateOf(parseLine(before.text).message) === templateOf(parseLine(final.text).message);
   return isAtTheEnd && isSame ? { ...exits, count: count + 1, last: final, words: log.lastWords } : exits;

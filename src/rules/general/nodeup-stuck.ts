@@ -5,7 +5,7 @@ export const nodeupStuck: LogRule = {
   id: 'nodeup-stuck',
   reason: 'nodeup cannot finish setting up the machine, and tries again without end.',
   remedy:
-    'The quoted error names the task or the file. If it comes from the cluster spec, correct that with `kops edit cluster CLUSTER`, run `kops update cluster CLUSTER --yes` and replace the machine. `sudo journalctl -u kops-configuration` on the machine has the whole log.',
+    'The quoted error names the task or the file. If it comes from the cluster spec, correct that with `kops edit cluster`, run `kops update cluster --yes` and replace the machine. `sudo journalctl -u kops-configuration` on the machine has the whole log.',
   isGeneral: true,
   // nodeup gives a task ten minutes, and only then gives up on the run.
   proof: [{ holds: ['deadline exceeded executing task', 'error running nodeup: '], unless: /will retry/ }],

@@ -23,7 +23,7 @@ export const programExits: FactRule = {
   id: 'program-exits',
   reason: 'A program exits again and again, or has exited and not run since.',
   remedy:
-    'Its last words are quoted. If they name a flag or a file, correct that setting with `kops edit cluster CLUSTER`, run `kops update cluster CLUSTER --yes` and replace the machine. If they name another program or address, look at that first.',
+    'Its last words are quoted. If they name a flag or a file, correct that setting with `kops edit cluster`, run `kops update cluster --yes` and replace the machine. If they name another program or address, look at that first.',
   isGeneral: true,
   suspect: [
     {
