@@ -8,7 +8,6 @@ import { CLI, run, succeeds } from '../helpers/cli.js';
 import { read, ROOT, temporaryFolder, writeFiles } from '../helpers/files.js';
 import { privateAddressIn, startRelay } from '../helpers/iap-relay.js';
 import { node, object, pod, startKube } from '../helpers/kube-server.js';
-import { during, klog } from '../helpers/logs.js';
 import { homelessSsh, keygen } from '../helpers/real-programs.js';
 import { startFleet } from '../helpers/ssh-server.js';
 import { plainCluster } from '../helpers/worlds.js';
@@ -92,12 +91,12 @@ async function startLaptop(t) {
   symlinkSync(CLI, join(HOME, 'bin/kops-gce-dump'));
   symlinkSync(join(ROOT, 'dist/shim.js'), join(HOME, 'bin/kops-gce-shim'));
   const runWith = (message) => {
-    const log = during(0, 19, (minute) => klog(minute, message));
+    const log = Array.from({ length: 20 }, (_, minute) => `2026-08-16T10:${10 + minute}:00Z ${message}\n`).join('');
     return { 'a/kubelet.log': log, 'b/kubelet.log': log };
   };
   const bucket = await startBucket(t, {
-    ...under('logs/e2e-kops-gce/1001/artifacts/', runWith('I k.go:1] all is well')),
-    ...under('logs/e2e-kops-gce/1002/artifacts/', runWith('E k.go:1] the socket has moved')),
+    ...under('logs/e2e-kops-gce/1001/artifacts/', runWith('INFO all is well')),
+    ...under('logs/e2e-kops-gce/1002/artifacts/', runWith('ERROR the socket has moved')),
   });
   return {
     ...relay.env,
