@@ -24,7 +24,7 @@ export interface Exits {
   /** Between two exits. */
   longestGapMs: number;
   /** What marks the last exit: the program's own line, its usage text, systemd's notice, or only the next run's banner. */
-  toldBy: 'fatal' | 'usage' | 'exited' | 'banner';
+  toldBy: 'fatal' | 'usage' | 'exited' | 'banner' | 'guessed banner';
   /** systemd's notice of it, if there is one. */
   notice?: Quote | undefined;
   /** Why it exited, the most telling line first. */
@@ -76,7 +76,8 @@ export class ExitTracker {
       if (kind === 'exited' && run.exits) run.exits.notice = line.quote;
       return;
     }
-    if (kind === 'banner' && run.banners.has(mark.banner)) this.#endRun(run, program, kind, line);
+    if (kind === 'banner' && run.banners.has(mark.banner))
+      this.#endRun(run, program, mark.isGuessed ? 'guessed banner' : kind, line);
     if (kind === 'banner') run.banners.add(mark.banner);
     if (kind === 'serving') run.isServing = true;
     if (run.exits) run.exits.since = run.isServing ? 'serving' : 'started';
@@ -117,7 +118,7 @@ export class ExitTracker {
       program,
       source: this.#source,
       time: quote.time,
-      isAtBanner: toldBy === 'banner',
+      isAtBanner: toldBy.endsWith('banner'),
       before: block.linesBefore(span.start),
     };
     if (toldBy !== 'fatal') return lastWords(end);

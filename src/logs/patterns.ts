@@ -48,6 +48,8 @@ export interface RulePatterns extends LinePatterns {
 /** A program that prints its settings, or echoes a command or a request, may quote any error without having it. */
 const QUOTATION =
   /^FLAG: --|\bPattern:|^\s*\++ |^\s*(?:echo|printf|e?grep) |\bCOMMAND=|\btype=(?:EXECVE|PROCTITLE)|^"HTTP" verb=|^Args \(comma/;
+/** The audit log holds whatever anyone sent to the API server. */
+const AUDIT_EVENT = '{"kind":"Event"';
 /** The sandbox's image is the node's own, whichever pod it is pulled for. */
 const WORKLOAD = /\b(?:pod|object)=\\*"(?!kube-system\/)[\w-]+\//;
 const SANDBOX = /sandbox|\bpause\b/i;
@@ -76,7 +78,7 @@ export function gradeRecord(
   for (const grade of GRADES) {
     const test = rule[grade]?.find(fits);
     if (!test) continue;
-    if (QUOTATION.test(message)) return undefined;
+    if (QUOTATION.test(message) || body.startsWith(AUDIT_EVENT)) return undefined;
     if (grade === 'ending') return [grade, test];
     if (rule.writtenBy && !rule.writtenBy.test(program)) return undefined;
     return [rule.canMatchWorkloads && WORKLOAD.test(line) && !SANDBOX.test(line) ? 'minor' : grade, test];

@@ -5,10 +5,19 @@ import { templateOf } from './template.js';
 
 /** Each is printed once in a run, as it begins. */
 const BANNERS = [
-  ...['FLAG: --help=', '"Golang settings"', 'Running command:', 'Log file created at', 'Starting Kubernetes Scheduler'],
+  ...[
+    'FLAG: --help=',
+    '"Golang settings"',
+    'Command env: (log-file=',
+    'Log file created at',
+    'Starting Kubernetes Scheduler',
+  ],
   ...['] Version: v1.', '"Version info" version', '"Starting" version=', 'Kubelet version', 'starting containerd'],
   ...['starting an etcd server', 'etcdmain: etcd Version'],
 ];
+/** These start something all day, and a log of theirs may begin with any line. */
+const KNOWN_PROGRAMS =
+  /^(?:kube-(?:apiserver|controller|scheduler|proxy)|kubelet|etcd|containerd|docker|nodeup|protokube)/;
 /** A program that has said one of these got through its start. */
 const SIGNS_OF_SERVING = [
   ...['Serving securely on', 'successfully acquired lease', 'ready to serve client requests'],
@@ -34,7 +43,7 @@ export const RUN_MARKS = [
 export type RunMark =
   | { kind: 'boot' }
   | { kind: 'fatal' | 'usage' | 'exited' | 'stopping' | 'started' | 'serving'; program: string }
-  | { kind: 'banner'; program: string; banner: string };
+  | { kind: 'banner'; program: string; banner: string; isGuessed: boolean };
 
 /** `ownBanner` is what `bannerIn` gave for this log. */
 export function runMarkOf(record: LogRecord, ownBanner: string | undefined): RunMark | undefined {
@@ -53,11 +62,12 @@ export function runMarkOf(record: LogRecord, ownBanner: string | undefined): Run
   if (USAGE.test(body)) return { kind: 'usage', program };
   if (SIGNS_OF_SERVING.some((sign) => body.includes(sign))) return { kind: 'serving', program };
   const banner = [...BANNERS, ownBanner].find((each) => each && body.includes(each));
-  return banner ? { kind: 'banner', program, banner } : undefined;
+  return banner ? { kind: 'banner', program, banner, isGuessed: !BANNERS.includes(banner) } : undefined;
 }
 
 /** A program that we do not know has a banner too, if its log's first line reads like one. This gives its longest fixed part. */
-export function bannerIn({ level, message }: LogRecord): string | undefined {
+export function bannerIn({ program, level, message }: LogRecord): string | undefined {
+  if (KNOWN_PROGRAMS.test(program)) return undefined;
   if (level !== 'info' || !/^(?:msg=)?\W?start(?:ing)?\b|\bversion\b/i.test(message)) return undefined;
   const parts = templateOf(message).split('*');
   return parts.sort((a, b) => b.length - a.length).find((part) => part.length >= 8 && message.includes(part));

@@ -87,6 +87,31 @@ describe('a program that exits', () => {
       /out of widgets/,
       FAILS,
     ],
+    'is known by a banner of its own': [
+      { 'z/acme.log': during(0, 5, (minute) => `${klog(minute, 'I a.go:1] Starting acme')}the licence is used up\n`) },
+      /licence/,
+      FAILS,
+    ],
+    'is not a loop that starts each turn with the same line': [
+      Object.fromEntries(
+        ['etcd', 'acme'].map((name) => [
+          `z/${name}.log`,
+          during(
+            0,
+            9,
+            (minute) => klog(minute, 'I a.go:1] Starting main loop') + klog(minute, 'I a.go:2] Running command: true'),
+          ),
+        ]),
+      ),
+    ],
+    'is a warning if its pod is ready': [
+      {
+        ...systemPods(pod('kube-system/dns', 'z', { status: { phase: 'Running' } })),
+        'cluster-info/kube-system/dns/app.log': 'Error: no answer\n'.repeat(9),
+      },
+      /no answer/,
+      'warning program-exits on z',
+    ],
     'is forgiven once it serves': [{ 'z/kube-apiserver.log': dies(5, 'busy') + klog(5, BANNER) + klog(5, SERVING) }],
     'is forgiven if a newer file goes on': [
       { 'z/kube-proxy.log.1': dies(5, 'busy'), 'z/kube-proxy.log': klog(9, BANNER) },
@@ -213,6 +238,11 @@ test('a critical pod that waits is quoted by its events, and its remedy has its 
   );
   assert.match(findings[0].evidence[0].text, /out of widgets/);
   assert.match(findings[0].remedy, /--namespace=kube-system pod\/dns$/);
+});
+
+test('what was sent to the API server is no fault of the cluster', async (t) => {
+  const event = '{"kind":"Event","level":"Request","requestObject":{"note":"no space left on device"}}\n';
+  assert.deepEqual(outline(await analyzeFiles(t, { 'z/kube-apiserver-audit.log': event })), []);
 });
 
 test('a finding has at most 20 pieces of evidence', async (t) => {

@@ -1,7 +1,7 @@
 import type { LogRule } from '../../diagnose/rule.js';
 
-/** A person's rights, or a workload's, are their own concern. */
-const NOT_A_COMPONENT = /User \\*"(?:system:serviceaccount:(?!kube-system:)|[^"]*@)/;
+/** A person's rights, or a workload's, are their own concern, and anyone may probe a public API server. */
+const NOT_A_COMPONENT = /User \\*"(?:system:serviceaccount:(?!kube-system:)|[^"]*@|system:anonymous\W+cannot get path)/;
 /** The node authorizer refuses a kubelet the secrets of a pod that was just made, or just deleted. */
 const A_PODS_OWN_OBJECT =
   /no relationship found|no path found to object|because it is being terminated|events? .*is forbidden/;
@@ -22,7 +22,7 @@ export const accessDenied: LogRule = {
     {
       holds: [': Unauthorized', '="Unauthorized"', 'asked for the client to provide credentials'],
       and: [/Unauthorized\W*(?:$|\w+=)|provide credentials/],
-      unless: /pull|registry|image|\b401\b/i,
+      unless: /probe|pull|registry|image|\b401\b/i,
     },
     { holds: ['invalid bearer token'], and: [/signature|cryptographic primitive|unknown key|audiences/] },
   ],

@@ -41,8 +41,9 @@ export function loggedExits(facts: Facts): Verdict[] {
     const isRepeated = all.some(({ count }) => count >= EXITS_OF_A_LOOP);
     const notice = all.find((each) => each.notice);
     const matters = all.some(({ log }) => isNeeded(program, log) || (!notice && hasOwnLog(program, log)));
-    // A pod's status is as old as the kubelet's last report, which a dead API server does not take.
-    const isDisputed = isVouchedFor(node, program) && !(isDead && isRepeated);
+    // A pod's status is as old as the kubelet's last report, which a dead API server does not take. A log that
+    // came through the API server is no newer than the status.
+    const isDisputed = isVouchedFor(node, program) && !(isDead && isRepeated && !best.log.pod);
     if (isDisputed && !isLooping) return [];
     if (!matters && (quietMs > DAY_MS || !(notice ?? isRepeated))) return [];
     const words = best.words.map((quote) => fromLog(best.log, quote));
@@ -66,7 +67,8 @@ export function loggedExits(facts: Facts): Verdict[] {
 function withFinalExit(exits: LoggedExits): LoggedExits {
   const { log, toldBy, words, count } = exits;
   const [[before], [final]] = [words, log.lastWords];
-  if (toldBy !== 'banner' || !before || !final || final.level !== 'error' || final.line === before.line) return exits;
+  if (!toldBy.endsWith('banner') || !before || !final || final.level !== 'error' || final.line === before.line)
+    return exits;
   const isAtTheEnd = !((log.endsAt ?? NaN) - (final.time ?? NaN) > SECOND_MS);
   const isSame = templateOf(parseLine(before.text).message) === templateOf(parseLine(final.text).message);
   return isAtTheEnd && isSame ? { ...exits, count: count + 1, last: final, words: log.lastWords } : exits;
@@ -84,10 +86,16 @@ function dyingBy(all: NonEmpty<LoggedExits>, quietSince: ReturnType<typeof quiet
 
 function loops(exits: Exits, quietMs: number): boolean {
   const { count, toldBy, since, hadServed, longestGapMs } = exits;
-  const needed = toldBy === 'banner' && severityOf(exits) === 0 ? RESTARTS_OF_A_LOOP : EXITS_OF_A_LOOP;
+  // A line that only reads like a banner may begin each turn of a healthy loop, which ends in a logged line.
+  if (toldBy === 'guessed banner' && !endsBadly(exits)) return false;
+  const needed = toldBy.endsWith('banner') && severityOf(exits) === 0 ? RESTARTS_OF_A_LOOP : EXITS_OF_A_LOOP;
   const hasGotFurther = since === 'serving' && !hadServed;
   const isDue = since === 'nothing' || quietMs < 2 * longestGapMs + RESTART_MS;
   return count >= needed && isDue && !hasGotFurther;
+}
+
+function endsBadly({ words: [words] }: Exits): boolean {
+  return words !== undefined && (/error|fatal/.test(words.level) || !parseLine(words.text).hasHeader);
 }
 
 function severityOf({ words: [words] }: Exits): number {
