@@ -25,6 +25,7 @@ export async function* readLog(
       decode ??= decoderFor(Buffer.from(chunk.subarray(0, SAMPLE_BYTES)));
       yield decode(chunk);
     }
+    if (decode === onlyText) throw new Error('it is damaged, or is neither text nor gzip');
   } catch (cause) {
     throw unreadable(path, cause);
   }
@@ -69,10 +70,16 @@ export function whyNoLog(dir: string, path: string): string | undefined {
 
 function decoderFor(start: Buffer): (chunk: Uint8Array) => Uint8Array {
   const encoding = encodingOf(start);
-  if (!encoding && !isText(start)) throw new Error('it is no text, and no gzip');
+  if (!encoding && !isText(start)) return onlyText;
   if (!encoding) return (chunk) => chunk;
   const decoder = new TextDecoder(encoding);
   return (chunk) => Buffer.from(decoder.decode(chunk, { stream: true }));
+}
+
+/** The lines after a damaged part are still evidence. The others are emptied, so that these keep their numbers. */
+function onlyText(chunk: Uint8Array): Uint8Array {
+  const lines = Buffer.from(chunk).toString().split('\n');
+  return Buffer.from(lines.map((line) => (isMostlyText(line.slice(0, SAMPLE_BYTES)) ? line : '')).join('\n'));
 }
 
 /** As Windows saves text. `undefined` for plain UTF-8, which needs no decoding. */
@@ -85,5 +92,9 @@ function encodingOf(start: Buffer): string | undefined {
 
 function isText(start: Buffer): boolean {
   const sample = start.toString('utf8', 0, SAMPLE_BYTES);
-  return !sample.startsWith(BINARY_JOURNAL) && (sample.match(NO_TEXT)?.length ?? 0) <= sample.length * MOST_NO_TEXT;
+  return !sample.startsWith(BINARY_JOURNAL) && isMostlyText(sample);
+}
+
+function isMostlyText(sample: string): boolean {
+  return (sample.match(NO_TEXT)?.length ?? 0) <= sample.length * MOST_NO_TEXT;
 }

@@ -90,13 +90,14 @@ test('a log that Windows saved is read, and what cannot be read is named', async
     'a/kern.log': Buffer.from(`\ufeff${PANIC}`, 'utf16le'),
     'b/kern.log': `\ufeff${PANIC}`,
     'b/etcd.log.1.zst': NOISE,
+    'd/kern.log': Buffer.concat([NOISE, Buffer.from(`\n${PANIC}`)]),
   });
   symlinkSync('a', join(dir, 'c'));
   const analysis = await analyzeFolder(dir);
-  assert.deepEqual(outline(analysis), ['failed kernel-panic on a,b']);
+  assert.deepEqual(outline(analysis), ['failed kernel-panic on a,b,d']);
   assert.deepEqual(
     analysis.missing.map(({ part }) => part).filter((part) => !part.startsWith('the ')),
-    ['c', 'b/etcd.log.1.zst'],
+    ['c', 'b/etcd.log.1.zst', 'd/kern.log'],
   );
 });
 
