@@ -83,7 +83,7 @@ export function analysisAsText(analysis: Reportable, { columns: terminal, colour
       wrap(`${paint('bold', 'Remedy:')} ${advice}`, '  '),
       // A command is left on one line, so that it can be pasted.
       ...commands.map((command) => `    ${command}`),
-      ...distinct([path && logsCommandFor(finding, path)]).map((command) => `  Around it: ${command}`),
+      ...distinct([path && logsCommandFor(finding, path)]).flatMap((command) => ['  Around it:', `    ${command}`]),
       ...atMost(
         MOST_SYMPTOMS,
         symptomsOf(finding),
