@@ -16,7 +16,9 @@ import {
 } from '../model/manifest.js';
 import type { Aliases } from '../redact/aliases.js';
 import { inBackground, withScope } from '../support/deadline.js';
+import { DumpError } from '../support/errors.js';
 import { replaceFile, unwritable } from '../support/files.js';
+import { printable } from '../support/text.js';
 import { packAsWritten } from './pack-as-written.js';
 import { chooseAliases } from './choose-aliases.js';
 import { compareFindings } from './compare-findings.js';
@@ -93,6 +95,11 @@ async function writeCopy(
 ): Promise<Pick<BundleResult, 'redactions' | 'leftOut'>> {
   const { folder, writer } = job;
   const copied = await copyFiles(listing.paths, job);
+  const [first] = copied;
+  if (first && [...copied.values()].every(({ leftOut }) => leftOut))
+    throw new DumpError('FOLDER_INVALID', `No file can be shared. ${printable(first[0])}: ${first[1].leftOut ?? ''}.`, {
+      hint: 'Only text in UTF-8 can be redacted. Unpack or convert the logs first.',
+    });
   if (folder.manifest) checkWritten(out, writer.replace(MANIFEST_FILE, asJson(withNewSizes(folder.manifest, copied))));
   const redactions = [
     ...writer.redactions(),

@@ -76,6 +76,8 @@ export async function loadRecording(given: string): Promise<Recording> {
   const invalid = (problem: string, hint = 'Make a new one with --record.'): DumpError =>
     new DumpError('RECORDING_INVALID', `The recording ${path} ${problem}.`, { hint });
   if (dig(data, 'format') !== FORMAT) await refuseOtherFormats(path, data);
+  if (data === undefined && /\.(?:tar|tgz|gz|zip)$/.test(path))
+    throw invalid('is an archive', 'Unpack it, and give the folder that has cloud.json.');
   if (data === undefined) throw invalid('is damaged: it is not complete JSON');
   if (dig(data, 'format') !== FORMAT) throw invalid('is not a file that --record wrote');
   const version = dig(data, 'version');

@@ -50,7 +50,8 @@ export function parseRecord(text: string, source: LogSource): LogRecord {
     text,
     body,
     message,
-    program: tag ? programOfTag(tag) : source.program,
+    // Of those that count from the boot, only the kernel does not name itself.
+    program: tag ? programOfTag(tag) : uptime === undefined ? source.program : 'kernel',
     isTagged: tag !== undefined,
     host,
     level: levelOf(header?.level, message),

@@ -27,6 +27,11 @@ async function bundle(t, files, options) {
   return { ...result, dir, root: join(place, 'kops-logs') };
 }
 
+test('a folder of which nothing can be shared is refused with the reason', async (t) => {
+  const log = Buffer.from(`\ufeff${QUIET['a/journal.log']}`, 'utf16le');
+  await assert.rejects(bundle(t, { 'a/journal.log': log }), /No file can be shared. a\/journal.log: .*UTF-16/);
+});
+
 test('objects are known by their content, wherever they lie and whatever their name', async (t) => {
   const objects = (value) => [
     podWith(value),

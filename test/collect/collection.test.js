@@ -76,11 +76,12 @@ describe('the command', { concurrency: 2 }, () => {
   ]) {
     test(`${signal} keeps what has arrived`, async (t) => {
       const { args, env, dir } = await startFleet(t, worlds.minimal(), {
-        files: { 'bin/journalctl': '#!/bin/sh\necho begun; exec sleep 600' },
+        // The node's gzip holds back output until it has a block of it.
+        files: { 'bin/journalctl': '#!/bin/sh\necho begun; seq 200000; exec sleep 600' },
       });
       const running = cli([...args, '--concurrency=1'], { env });
       const journal = join(dir, '127.34.0.3/journal.log');
-      await until(() => existsSync(journal) && read(journal) === 'begun\n');
+      await until(() => existsSync(journal) && read(journal).startsWith('begun\n'));
       running.child.kill(signal);
       const result = await running;
       const manifest = readJson(dir, 'manifest.json');

@@ -41,6 +41,7 @@ test('a year is kept, and a console has only an uptime', () => {
   assert.equal(recordsIn('2019-03-04 10:02:11.512 W | slow')[0].time, Date.UTC(2019, 2, 4, 10, 2, 11, 512));
   const [{ time, uptimeMs, program }] = recordsIn('[   12.500000] nodeup[812]: success');
   assert.deepEqual([time, uptimeMs, program], [undefined, 12_500, 'nodeup']);
+  assert.equal(recordsIn('[   12.500000] Kernel panic')[0].program, 'kernel');
 });
 
 test('a template leaves out names, numbers and ids, and keeps the error', () => {

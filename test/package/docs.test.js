@@ -8,7 +8,9 @@ import { read, ROOT } from '../helpers/files.js';
 
 updateLibrary();
 
-const PAGES = ['README.md', 'CONTRIBUTING.md', ...readdirSync(join(ROOT, 'docs')).map((name) => `docs/${name}`)];
+const PAGES = ['README.md', 'CONTRIBUTING.md', ...readdirSync(join(ROOT, 'docs')).map((name) => `docs/${name}`)].filter(
+  (name) => name.endsWith('.md'),
+);
 const quoted = (text, pattern) => [...text.matchAll(pattern)].map(([, word]) => word).sort();
 
 test('the errors page lists exactly the error codes', () => {
