@@ -1,7 +1,8 @@
 // Replaces the commands in tsc's output with bundles, which start faster. The library stays as tsc wrote it.
-import { rmSync } from 'node:fs';
+import { mkdirSync, rmSync } from 'node:fs';
 import { bundleAlone, bundleInPackage } from './bundling.js';
 
+mkdirSync('dist', { recursive: true });
 for (const file of ['cli.js', 'shim.js', 'standalone.js', 'standalone.d.ts']) rmSync(`dist/${file}`, { force: true });
 await bundleInPackage('src/cli.ts', 'dist/cli.js');
 await bundleAlone('src/shim.ts', 'dist/shim.js');
