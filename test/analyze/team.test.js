@@ -4,8 +4,10 @@ import { test } from 'node:test';
 import { analyzeFolder, formatAnalysis } from '../../src/index.js';
 import { readRulesFile } from '../../src/rules/own/read-file.js';
 import { cli, refuses, succeeds } from '../helpers/cli.js';
-import { read, recordingPath, ROOT, SAVED_AS, temporaryFile, temporaryFolder } from '../helpers/files.js';
+import { read, readJson, recordingPath, ROOT, SAVED_AS, temporaryFile, temporaryFolder } from '../helpers/files.js';
 import { during, journal, klog, listOf, outline } from '../helpers/logs.js';
+import { runningCluster, serve } from '../helpers/running-cluster.js';
+import { startFleet } from '../helpers/ssh-server.js';
 
 const [, RULES] = /```yaml\n([^]*?)```/.exec(read(ROOT, 'docs/own-rules.md'));
 const PANIC = journal(5, 'kernel', 'Kernel panic - not syncing: x');
@@ -40,6 +42,20 @@ test('status silences too, and dump checks the rules before it collects', async 
   );
   const dump = ['dump', '--replay', recordingPath('minimal'), '--dir', temporaryFolder(t), '--analyze'];
   await refuses(cli([...dump, '--ignore', 'kernel_panic']), /Did you mean kernel-panic\?/);
+});
+
+test("status and dump --analyze apply a rules file to a machine's console", async (t) => {
+  const cluster = runningCluster();
+  const [{ name, instance }] = cluster.workers;
+  cluster.fail(cluster.workers[0]);
+  cluster.world.serial[name] = journal(5, 'acme', 'E42: seats: 3');
+  instance.networkInterfaces = [];
+  const rules = ['--rules', temporaryFile(t, RULES)];
+  const { stdout } = await cli(['status', '-ojson', ...rules], await serve(t, cluster));
+  const { args, env, dir } = await startFleet(t, cluster.world);
+  await cli([...args, '--node', name, '--analyze', ...rules], { env });
+  for (const analysis of [JSON.parse(stdout), readJson(dir, 'analysis.json')])
+    assert.ok(outline(analysis).includes(`failed acme-licence on ${name}`), outline(analysis).join());
 });
 
 test('a rules file is read the same however it was saved', async (t) => {
