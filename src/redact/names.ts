@@ -2,7 +2,7 @@
 
 /** Every name that `secrecyOf` accepts contains one of these. */
 export const NAME_HINTS = [
-  ...['pass', 'pwd', 'secret', 'token', 'key', 'cred', 'auth', 'cookie', 'dsn', 'bearer', 'salt'],
+  ...['pass', 'pwd', 'secret', 'token', 'key', 'cred', 'auth', 'cookie', 'dsn', 'bearer', 'salt', 'jwt'],
   ...['_pw', '-pw', 'dbpw', 'rootpw', 'bindpw', 'adminpw', 'pw=', '_pat'],
 ];
 
@@ -22,7 +22,7 @@ const SECRET_AT_END = new RegExp(
   ].join('|')})(?: ?\\d+| b64| base64| json)?$`,
 );
 const POSSIBLY_SECRET =
-  /(?:keys?|tokens|secrets|passwords|salt| pat|auth \w+)(?: ?\d+| b64| base64| hex)?$|(?:^| )(?:pass|pwd|key) /;
+  /(?:keys?|tokens|secrets|passwords|salt|jwt| pat|auth \w+)(?: ?\d+| b64| base64| hex)?$|(?:^| )(?:pass|pwd|key) /;
 const PUBLIC_KEY =
   /(?:pub|public|host|cache|sort|partition|primary|foreign|topology|label|taint|routing|object|idempotency|lock|map|hash|kms|gpg|authorized|config|queue|registry|short) ?keys?$/;
 /** A name that ends in one of these says where a secret is, or something else about it. */

@@ -123,6 +123,19 @@ const SHAPES: Shape[] = [
     ),
     is: isPassword,
   },
+  // A session's id and an OAuth code sign their holder in. A UUID under such a name only ties a log's lines together.
+  {
+    kind: 'named-value',
+    hints: ['sessid', 'sessionid', 'session_id', 'session-id', '?code=', '&code='],
+    pattern: /(?:sess(?:ion)?[_-]?id(?:\\*["'])?[=:] ?(?:\\*["'])?|[?&]code=)(?![\da-f]{8}-)([\w+/=.~-]{16,})/dgi,
+    is: { test: looksGenerated },
+  },
+  // Hardware has pins too, but not thousands of them.
+  {
+    kind: 'named-value',
+    hints: ['pin=', 'pin:', 'pin"'],
+    pattern: /(?<![a-z])pin"?[=:] ?"?(\d{4,12})(?![\w.-])/dgi,
+  },
   {
     kind: 'authorization',
     hints: ['earer ', 'Basic '],

@@ -79,6 +79,13 @@ test('a random value goes under a name that only may be secret', () => {
   assertMasks(['datadog_key=§', 'https://§@sentry.example/1'], '0f8fad5bd9cb469fa16570867728950e');
 });
 
+test('what signs a browser in goes, and so does a PIN', () => {
+  const sessions = ['session_id=§ a', '{"sessionId": "§"}', 'GET /a;jsessionid=§?b', 'PHPSESSID=§; path=/', 'jwt=§ a'];
+  for (const secret of [noise(24), '0F8FAD5BD9CB469FA16570867728950E']) assertMasks(sessions, secret);
+  assertMasks(['GET /callback?code=§&state=a', 'GET /callback?state=a&code=§ HTTP/1.1'], `4%2F0${noise(24)}`);
+  assert.equal(redact('PIN=4821 card_pin: 4821 {"pin": "4821"}'), 'PIN=0 card_pin: 0 {"pin": "0"}');
+});
+
 test('the values of objects go from a log that prints them', () => {
   const blocks = [
     'containers:\n- env:\n  - name: A\n    value: §\n  - value: |\n      §\n    name: B\n  image: a\n  value: kept',
@@ -109,6 +116,8 @@ test('the words of an error stay', () => {
     'PUBLIC_KEY=x7KAbCdEf0123456789x CACHE_KEY=build key=ContainerStatusUnknown --initial-cluster-token=etcd-main',
     'AutomountServiceAccountToken:(*bool)(nil), Token: Token { kind: a }, token=Token{78af589}',
     'member user:jane@example.com, mailto:a@example.com, ssh to:ubuntu@10.0.0.1:22, docker run -u 1000:1000 --user app:app',
+    'session_id=0f8fad5b-d9cb-469f-a165-70867728950e sessionID=42 /a?code=ResourceExhausted pin=2 spin=1000 pin=2024.1',
+    'square/go-jose/jwt: validation failed, token is expired',
     '?fieldSelector=type%3Dbootstrap.kubernetes.io%2Ftoken&limit=500 journalctl -u kubelet; mysql -h db -p shop',
   ];
   assert.deepEqual(lines.map(redact), lines);
