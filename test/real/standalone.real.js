@@ -16,7 +16,14 @@ if (String(process.config.variables.node_shared) === 'true') {
 
   test('under any other name, it is the command', async (t) => {
     const command = copyAlone(t, EXECUTABLE, 'renamed');
-    for (const args of [['--version'], ['analyze', join(ROOT, 'fixtures/broken-cluster')]])
+    const folder = join(ROOT, 'fixtures/broken-cluster');
+    for (const args of [
+      ['--version'],
+      ['analyze', folder],
+      ['analyze', folder, '-o', 'html'],
+      ['logs', folder, '--level', 'warning'],
+      ['completion', 'zsh'],
+    ])
       assert.deepEqual(await command(args), await cli(args));
   });
 }
