@@ -39,9 +39,14 @@ function tokenDots(bytes: Buffer): number[] {
 
 /** Exactly 16 lower-case letters and digits. A duration's fraction can be as long, but has letters only as its unit. */
 function isTokenSecret(bytes: Buffer, start: number): boolean {
-  let end = start;
-  while (end <= start + TOKEN_SECRET_LENGTH && (isLetter(bytes[end]) || isDigit(bytes[end]))) end++;
-  return end === start + TOKEN_SECRET_LENGTH && bytes.subarray(start, end - 2).some(isLetter);
+  const end = start + TOKEN_SECRET_LENGTH;
+  if (end > bytes.length || isLetter(bytes[end]) || isDigit(bytes[end])) return false;
+  let hasLetter = false;
+  for (let at = start; at < end; at++) {
+    if (isLetter(bytes[at])) hasLetter ||= at < end - 2;
+    else if (!isDigit(bytes[at])) return false;
+  }
+  return hasLetter;
 }
 
 function isLetter(byte = 0): boolean {

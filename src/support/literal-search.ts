@@ -3,7 +3,7 @@
 // The text is read as words of 4 bytes, and each is looked up in a filter that holds a small part of every literal: its
 // key. A literal has a key for each way that it can be aligned, and is compared in full only where a key may lie.
 // - A long literal's key is two words. The first picks a slot of the filter, and the second one of that slot's bits.
-// - A short literal's key is one word, which sets all of its slot's bits. These are looked up at every second byte.
+// - A short literal's key is one word, whose own first byte picks the bit. These are looked up at every second byte.
 // - A literal of one or two bytes has no key, and gets a pass of its own.
 
 /** From this length, a literal holds two whole words, wherever it lies. */
@@ -11,7 +11,6 @@ const LONG = 11;
 const SHORT = 3;
 /** The filter is indexed by the top 16 bits of a hash, and is small enough for the processor's cache. */
 const FILTER_SLOTS = 2 ** 16;
-const ALL_BITS = -1;
 
 /** The text is copied here a part at a time, which aligns it. The spare word is for a key that starts in the last. */
 const WINDOW_WORDS = 2048;
@@ -68,7 +67,7 @@ export class LiteralSearch<T> {
     const first = rarestPart(literal.lowerCase, LONG);
     for (let offset = first; offset < first + 4; offset++) {
       const [word, next] = [wordAt(literal.lowerCase, offset), wordAt(literal.lowerCase, offset + 4)];
-      this.#setBits(word, 1 << bitOf(next));
+      this.#setBit(word, bitOf(next));
       append(this.#longKeys, pairOf(word, next), { literal, offset });
     }
   }
@@ -81,14 +80,14 @@ export class LiteralSearch<T> {
       const isInside = offset >= 0 && offset + 4 <= lowerCase.length;
       for (const outside of isInside ? [0] : FOLDED_BYTES) {
         const word = wordAt(lowerCase, offset) | (offset < 0 ? outside : outside << 24);
-        this.#setBits(word, ALL_BITS);
+        this.#setBit(word, word & 0x1f);
         append(this.#shortKeys, word, { literal, offset });
       }
     }
   }
 
-  #setBits(word: number, bits: number): void {
-    this.#filter[slotOf(word)] = (this.#filter[slotOf(word)] ?? 0) | bits;
+  #setBit(word: number, bit: number): void {
+    this.#filter[slotOf(word)] = (this.#filter[slotOf(word)] ?? 0) | (1 << bit);
   }
 
   /** Searches the window of the text that begins at `from`. */
@@ -103,8 +102,8 @@ export class LiteralSearch<T> {
       const next = fold(WINDOW[index + 1] ?? 0);
       const between = wordBetween(word, next);
       compare(bytes, at, this.#longKeys.get(pairOf(word, next)), hits);
-      if (filter[slotOf(word)] === ALL_BITS) compare(bytes, at, this.#shortKeys.get(word), hits);
-      if (filter[slotOf(between)] === ALL_BITS) compare(bytes, at + 2, this.#shortKeys.get(between), hits);
+      if (shortKeyBit(filter, word) & 1) compare(bytes, at, this.#shortKeys.get(word), hits);
+      if (shortKeyBit(filter, between) & 1) compare(bytes, at + 2, this.#shortKeys.get(between), hits);
     }
   }
 }
@@ -113,11 +112,17 @@ export class LiteralSearch<T> {
 function listCandidates(words: number, filter: Int32Array): number {
   const [window, candidates] = [WINDOW, CANDIDATES];
   let count = 0;
-  for (let index = 0, word = fold(window[0] ?? 0); index < words; index++) {
-    const next = fold(window[index + 1] ?? 0);
-    if (((filter[slotOf(word)] ?? 0) >> bitOf(next)) & 1 || filter[slotOf(wordBetween(word, next))] === -1)
-      candidates[count++] = index;
-    word = next;
+  // The loop's own upkeep costs as much as a lookup, so it takes four words at a time.
+  for (let index = 0, first = fold(window[0] ?? 0); index < words; index += 4) {
+    const second = fold(window[index + 1] ?? 0);
+    const third = fold(window[index + 2] ?? 0);
+    const fourth = fold(window[index + 3] ?? 0);
+    const next = fold(window[index + 4] ?? 0);
+    if (mayStartKey(filter, first, second)) candidates[count++] = index;
+    if (mayStartKey(filter, second, third)) candidates[count++] = index + 1;
+    if (mayStartKey(filter, third, fourth)) candidates[count++] = index + 2;
+    if (mayStartKey(filter, fourth, next)) candidates[count++] = index + 3;
+    first = next;
   }
   return count;
 }
@@ -161,6 +166,16 @@ function append<T>(keys: Map<number, Key<T>[]>, hash: number, key: Key<T>): void
 }
 
 // These are declarations because the bundler turns a `const` into a `var`, whose calls V8 must check each time.
+
+function mayStartKey(filter: Int32Array, word: number, next: number): number {
+  const slot = filter[slotOf(word)] ?? 0;
+  return ((slot >> bitOf(next)) | (slot >> word) | shortKeyBit(filter, wordBetween(word, next))) & 1;
+}
+
+/** The answer is in the lowest bit. A shift counts only five bits, which here are the word's first byte. */
+function shortKeyBit(filter: Int32Array, word: number): number {
+  return (filter[slotOf(word)] ?? 0) >> word;
+}
 
 function toLowerCase(byte: number): number {
   return LOWER_CASE[byte] ?? 0;
