@@ -33,7 +33,7 @@ export async function bundleAlone(entry, outfile) {
 
 /** CommonJS code that expects `require`, and its own path as `$self`. A dynamic import still runs its module lazily. */
 async function bundle(entry, options) {
-  const thread = await build({ ...FOR_NODE, entryPoints: ['src/logs/scan-thread.ts'] });
+  const thread = await build({ ...FOR_NODE, entryPoints: ['src/logs/thread-main.ts'] });
   return build({
     ...FOR_NODE,
     entryPoints: [entry],
@@ -44,7 +44,7 @@ async function bundle(entry, options) {
     supported: { 'dynamic-import': false },
     define: {
       BUILT_VERSION: JSON.stringify(PACKAGE.version),
-      BUILT_SCAN_THREAD: JSON.stringify(thread.outputFiles[0].text),
+      BUILT_THREAD: JSON.stringify(thread.outputFiles[0].text),
       'import.meta.url': '$self',
       __dirname: '"/"',
       __filename: '$self',

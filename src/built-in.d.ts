@@ -3,5 +3,5 @@
 
 declare const BUILT_VERSION: string;
 
-/** The text of scan-thread.ts, with all that it imports. */
-declare const BUILT_SCAN_THREAD: string | undefined;
+/** The text of thread-main.ts, with all that it imports. */
+declare const BUILT_THREAD: string | undefined;

@@ -68,7 +68,7 @@ async function prepare(
   { now, programs }: Pick<LogSource, 'now'> & Pick<Search, 'programs'>,
   reading: Copying,
 ): Promise<PlainLog[]> {
-  const plainPathOf = plainCopier(dir, reading);
+  const plainFileOf = plainCopier(dir, reading);
   const byNode = groupBy(chosen, ({ node }) => node);
   const finder = new LineFinder([]);
   const scan = ({ path }: OwnedLog): Promise<LogScan> => scanFile({ dir, path, program: 'kernel', now }, finder);
@@ -77,7 +77,7 @@ async function prepare(
     reading.signal.throwIfAborted();
     const { path: file, node, pod, kind } = log;
     const source = { program: programOfFile(file), now };
-    const path = await plainPathOf(file);
+    const { path, size } = await plainFileOf(log);
     const start = toUncoloured(readFileStart(path)).toString();
     const isShared = isSharedLog(source.program) && !pod;
     const mayHaveOthers = (): boolean => start.split('\n').some((line) => parseRecord(line, source).isTagged);
@@ -89,7 +89,18 @@ async function prepare(
     const readEnd = (): string => toUncoloured(readFileEnd(dirname(path), basename(path), END_BYTES)).toString();
     const hasTimes = (startsAt ?? boot ?? firstTimeIn(readEnd())) !== undefined;
     const channel = pod ? 'pod' : isShared || file.includes('.journal.') ? seriesOf(basename(file)) : 'own';
-    logs.push({ ...source, file, path, node, pod, channel, startsAt: boot ? undefined : startsAt, hasTimes, boot });
+    logs.push({
+      ...source,
+      file,
+      path,
+      size,
+      node,
+      pod,
+      channel,
+      startsAt: boot ? undefined : startsAt,
+      hasTimes,
+      boot,
+    });
   }
   return logs.sort((a, b) => Number(a.channel !== 'own') - Number(b.channel !== 'own'));
 }

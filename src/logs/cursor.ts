@@ -39,6 +39,8 @@ export interface LogEntry {
 export interface PlainLog extends LogSource, Pick<LogEntry, 'node' | 'pod' | 'file'> {
   /** Where its text is on disk, as UTF-8. */
   path: string;
+  /** Of that text, in bytes. */
+  size: number;
   /** Logs of one node that differ in this may hold the same line. */
   channel: string;
   /** The time of its first line that has one, if that is near the start. */
@@ -54,46 +56,54 @@ export interface Found {
   isExact: boolean;
 }
 
+/** How far a cursor has come, from which another can go on. */
+export interface Progress {
+  /** Read and not yet given. The next record is the last. */
+  found: Found[];
+  position: number;
+  line: number;
+  time: number | undefined;
+  isAtEnd: boolean;
+}
+
 export class Cursor {
   readonly log: PlainLog;
+  readonly progress: Progress;
   /** Its place in the merge: the time of its next record, or how far it has read. */
   reached: number;
   readonly #search: Search & { findLine: FindLine };
   readonly #quota: number;
-  /** The next record is the last. */
-  #found: Found[] = [];
-  #position = 0;
-  #line = 1;
-  #time: number | undefined;
   #readSize: number;
-  #isAtEnd = false;
 
   /** It reads ahead by about `quota` bytes of records. */
-  constructor(log: PlainLog, search: Search & { findLine: FindLine }, quota: number) {
+  constructor(log: PlainLog, search: Search & { findLine: FindLine }, quota: number, progress?: Progress) {
     this.log = log;
+    this.progress = progress ?? { found: [], position: 0, line: 1, time: log.startsAt, isAtEnd: false };
     this.#search = search;
     this.#quota = quota;
     this.#readSize = Math.max(quota, LEAST_READ);
-    this.#time = log.startsAt;
-    this.reached = log.startsAt ?? -Infinity;
+    this.reached = progress ? this.#place() : (log.startsAt ?? -Infinity);
   }
 
   get isDone(): boolean {
-    return this.#isAtEnd && this.#found.length === 0;
+    return this.progress.isAtEnd && this.progress.found.length === 0;
+  }
+
+  get hasRoom(): boolean {
+    return !this.progress.isAtEnd && this.#room() > 0;
   }
 
   /** Gives the next record, or else reads on and gives nothing. Either may change `reached`. */
   step(): Found | undefined {
-    const found = this.#found.pop();
-    if (!found) this.#readOn();
-    const next = this.#found.at(-1);
-    // A log without any time comes last, after the journal's dated copies of its lines.
-    this.reached = (next ? next.entry.time : this.#time) ?? (this.log.hasTimes ? -Infinity : Infinity);
+    const found = this.progress.found.pop();
+    if (!found && !this.progress.isAtEnd) this.readOn();
+    this.reached = this.#place();
     return found;
   }
 
-  #readOn(): void {
-    const bytes = readAt(this.log.path, this.#position, this.#readSize);
+  readOn(): void {
+    const { progress } = this;
+    const bytes = readAt(this.log.path, progress.position, this.#readSize);
     const isLast = bytes.length < this.#readSize;
     const canGrow = !isLast && this.#readSize < LONGEST_LINE;
     const stored = isLast ? bytes : bytes.subarray(0, bytes.lastIndexOf(NEWLINE) + 1 || bytes.length);
@@ -109,43 +119,55 @@ export class Cursor {
     const end = this.#collect(stretch, whole || length);
     const lines = stretch.linesBefore(end);
     const isByteForByte = plain === stored && length === stored.length;
-    this.#position += end === length ? stored.length : isByteForByte ? end : offsetOfLine(stored, lines);
-    this.#line += lines;
-    this.#isAtEnd = isLast && end === length;
+    progress.position += end === length ? stored.length : isByteForByte ? end : offsetOfLine(stored, lines);
+    progress.line += lines;
+    progress.isAtEnd = isLast && end === length;
     const isFull = end < (whole || length);
     this.#readSize = Math.min(Math.max(isFull ? 2 * end : 2 * this.#readSize, LEAST_READ), SEARCH_READ);
+  }
+
+  #place(): number {
+    const next = this.progress.found.at(-1);
+    // A log without any time comes last, after the journal's dated copies of its lines.
+    return (next ? next.entry.time : this.progress.time) ?? (this.log.hasTimes ? -Infinity : Infinity);
+  }
+
+  #room(): number {
+    return this.progress.found.reduce((room, { entry }) => room - entry.text.length - RECORD_BYTES, this.#quota);
   }
 
   /** Takes the wanted records that start before `end`, until its quota is full. Returns how far it got. */
   #collect(stretch: Stretch, end: number): number {
     const { node, pod, file, boot } = this.log;
-    const lineAt = (offset: number): number => this.#line + stretch.linesBefore(offset);
+    const { progress } = this;
+    const found: Found[] = [];
+    const lineAt = (offset: number): number => progress.line + stretch.linesBefore(offset);
     const clock: Clock = ({ time, uptimeMs }, offset) =>
       time ??
       (boot && uptimeMs !== undefined && lineAt(offset) >= boot.line ? Math.round(boot.time + uptimeMs) : undefined);
     const { since, until, findLine } = this.#search;
     const isSkipped =
-      (since ?? until) !== undefined && isOutside(this.#search, this.#time, stretch.timeBefore(end, 0, clock));
+      (since ?? until) !== undefined && isOutside(this.#search, progress.time, stretch.timeBefore(end, 0, clock));
 
-    let [at, timedAt, room] = [isSkipped ? end : 0, 0, this.#quota];
+    let [at, timedAt, room] = [isSkipped ? end : 0, 0, this.#room()];
     while (at < end && room > 0) {
       const hit = findLine(stretch.text, at);
       if (hit < 0 || hit >= end) at = end;
       else at = stretch.startOfRecord(hit, at);
       while (at <= hit && at < end) {
         const { first, text, end: next } = stretch.recordAt(at);
-        const time = (this.#time = clock(first, at) ?? stretch.timeBefore(at, timedAt, clock) ?? this.#time);
+        const time = (progress.time = clock(first, at) ?? stretch.timeBefore(at, timedAt, clock) ?? progress.time);
         const { program, level } = first;
         if (next > hit && text !== '' && isWanted(this.#search, { program, level, time })) {
           const entry = { time, node, pod, program, level, file, line: lineAt(at), text: detached(text) };
-          this.#found.push({ entry, isExact: first.time !== undefined });
+          found.push({ entry, isExact: first.time !== undefined });
           room -= text.length + RECORD_BYTES;
         }
         [timedAt, at] = [at, next];
       }
     }
-    this.#time = stretch.timeBefore(at, timedAt, clock) ?? this.#time;
-    this.#found.reverse();
+    progress.time = stretch.timeBefore(at, timedAt, clock) ?? progress.time;
+    progress.found = [...found.reverse(), ...progress.found];
     return at;
   }
 }

@@ -1,20 +1,21 @@
 // The records of many logs as one stream in order of time. Within a file, lines keep their order.
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { createContext, Script } from 'node:vm';
 import TinyQueue from 'tinyqueue';
 import { gapFromError, type Gap } from '../model/gap.js';
-import { DumpError, systemCode } from '../support/errors.js';
+import { systemCode } from '../support/errors.js';
 import { unreadable } from '../support/files.js';
-import { Cursor, type LogEntry, type PlainLog } from './cursor.js';
+import { Cursor, type LogEntry, type PlainLog, type Progress } from './cursor.js';
 import { lineFinderFor, type Search } from './search.js';
+import { explainIfStuck, TURN_MS, withTimeLimit } from './slow-pattern.js';
+import { areWorthThreads, runOnThreads } from './threads.js';
 import { Twins } from './twins.js';
 
 /** All the logs share this much for the records that they have read ahead. */
 const READ_AHEAD_BYTES = 24 * 2 ** 20;
 const MOST_AHEAD_IN_ONE = 65_536;
 const BATCH_RECORDS = 1000;
-const BATCH_MS = 50;
-const STUCK_MS = 5000;
+/** A smaller log is read in less time than it takes to hand it to a thread. */
+const WORTH_HEAD_START_BYTES = 2 ** 18;
 
 interface Merging {
   signal: AbortSignal;
@@ -25,18 +26,31 @@ interface Merging {
 export async function* mergeLogs(
   logs: readonly PlainLog[],
   search: Search,
+  merging: Merging,
+): AsyncGenerator<LogEntry[]> {
+  try {
+    yield* batchesOf(logs, search, merging);
+  } catch (error) {
+    throw explainIfStuck(error);
+  }
+}
+
+async function* batchesOf(
+  logs: readonly PlainLog[],
+  search: Search,
   { signal, onGap }: Merging,
 ): AsyncGenerator<LogEntry[]> {
   const quota = Math.min(Math.ceil(READ_AHEAD_BYTES / logs.length), MOST_AHEAD_IN_ONE);
+  const started = await headStarts(logs, search, quota, signal);
   const finding = { ...search, findLine: lineFinderFor(search) };
   const queue = new TinyQueue(
-    logs.map((log, place) => ({ cursor: new Cursor(log, finding, quota), place })),
+    logs.map((log, place) => ({ cursor: new Cursor(log, finding, quota, started.get(log)), place })),
     (a, b) => a.cursor.reached - b.cursor.reached || a.place - b.place,
   );
   const twins = new Twins(logs);
   const nextBatch = (): LogEntry[] => {
     const batch: LogEntry[] = [];
-    const endsAt = performance.now() + BATCH_MS;
+    const endsAt = performance.now() + TURN_MS;
     for (let first = queue.pop(); first; first = queue.pop()) {
       const { cursor } = first;
       try {
@@ -51,7 +65,7 @@ export async function* mergeLogs(
     }
     return batch;
   };
-  const read = search.grep ? unlessStuck(nextBatch) : nextBatch;
+  const read = search.grep ? withTimeLimit(nextBatch) : nextBatch;
   while (queue.length > 0) {
     // Timers and signal handlers run only between batches.
     await nextTurn();
@@ -61,17 +75,16 @@ export async function* mergeLogs(
   }
 }
 
-/** A script's timeout is the one thing that can stop a regular expression that backtracks without end. */
-function unlessStuck<T>(work: () => T): () => T {
-  const [script, context] = [new Script('work()'), createContext({ work })];
-  return () => {
-    try {
-      return script.runInContext(context, { timeout: STUCK_MS, displayErrors: false }) as T;
-    } catch (error) {
-      if (systemCode(error) !== 'ERR_SCRIPT_EXECUTION_TIMEOUT') throw error;
-      throw new DumpError('USAGE', `The pattern of --grep took more than ${STUCK_MS / 1000}s on a few lines.`, {
-        hint: 'Write it without a repeat inside a repeat, as in (a+)+, and with fewer of `.*`.',
-      });
-    }
-  };
+async function headStarts(
+  logs: readonly PlainLog[],
+  { grep, level, programs, since, until }: Search,
+  quota: number,
+  signal: AbortSignal,
+): Promise<Map<PlainLog, Progress>> {
+  const search = { grep, level, programs, since, until };
+  const isNarrow = Object.values(search).some((filter) => filter !== undefined);
+  const large = logs.filter(({ size }) => size >= WORTH_HEAD_START_BYTES);
+  return isNarrow && areWorthThreads(large)
+    ? runOnThreads({ kind: 'search', search, quota }, large, signal)
+    : new Map();
 }

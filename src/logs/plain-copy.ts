@@ -1,4 +1,5 @@
 // The merge reads any part of a log by itself. One that is compressed or encoded is first written out as plain lines.
+import { statSync } from 'node:fs';
 import { join } from 'node:path';
 import { readFileStart } from '../folder/read-file.js';
 import { isStoredPlain, readLog } from '../folder/read-log.js';
@@ -8,6 +9,7 @@ import { expectedFailure } from '../support/errors.js';
 import type { Scratch } from '../support/temporary-folder.js';
 import { blocksOf } from './blocks.js';
 import { isStructured, toPlainText } from './plain-text.js';
+import type { SizedFile } from './threads.js';
 
 export interface Copying {
   scratch: Scratch;
@@ -15,8 +17,8 @@ export interface Copying {
   onGap: (gap: Gap) => void;
 }
 
-/** Gives a function from a log's path below `dir` to where its plain text is. Of a damaged log, the start is kept. */
-export function plainCopier(dir: string, { scratch, signal, onGap }: Copying): (file: string) => Promise<string> {
+/** Gives a function from a log below `dir` to the file that has its plain text. Of a damaged log, the start is kept. */
+export function plainCopier(dir: string, { scratch, signal, onGap }: Copying): (log: SizedFile) => Promise<SizedFile> {
   let landing: Landing | undefined;
   async function* plainChunks(file: string): AsyncGenerator<Buffer> {
     try {
@@ -25,10 +27,11 @@ export function plainCopier(dir: string, { scratch, signal, onGap }: Copying): (
       onGap(gapFromError(file, expectedFailure(error)));
     }
   }
-  return async (file) => {
+  return async ({ path: file, size }) => {
     const start = readFileStart(join(dir, file));
-    if (start.length > 0 && isStoredPlain(start) && !isStructured(start)) return join(dir, file);
+    if (start.length > 0 && isStoredPlain(start) && !isStructured(start)) return { path: join(dir, file), size };
     landing ??= new Landing(await scratch.folder(), 'the folder', signal);
-    return landing.save(file, plainChunks(file));
+    const path = await landing.save(file, plainChunks(file));
+    return { path, size: statSync(path).size };
   };
 }

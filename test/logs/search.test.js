@@ -160,3 +160,28 @@ test('bad flags are refused with a remedy', async (t) => {
   await assert.rejects(recordsOf(dir, { nodes: ['c'] }), { message: /no node "c"/, hint: /a, b/ });
   await assert.rejects(recordsOf(dir, { since: at(2), until: at(1) }), { code: 'USAGE' });
 });
+
+test('a large folder is searched on threads, and gives the same records in the same order', async (t) => {
+  const filler = (minute) => klog(minute, `I k.go:1] ${'padding '.repeat(50)}`).repeat(40_000);
+  const hits = (minute, count) => klog(minute, 'E k.go:1] needle').repeat(count);
+  // One log has more records than a thread reads ahead, and the other ends while on its thread.
+  const dir = temporaryFolder(t, {
+    'a/kubelet.log': filler(0) + hits(2, 2000) + filler(3) + hits(6, 1),
+    'b/kubelet.log': hits(1, 1) + filler(3) + hits(4, 1) + STACK + filler(7),
+    'c/kubelet.log': hits(5, 1),
+  });
+  const dense = Array.from({ length: 2000 }, (_, index) => `a:${40_001 + index}`);
+  for (const filter of [['--grep=needle'], ['--level=error']]) {
+    const { stdout } = await succeeds(cli(['logs', dir, '-ojson', ...filter]));
+    const records = stdout.trimEnd().split('\n').map(JSON.parse);
+    assert.deepEqual(
+      records.map(({ node, line }) => `${node}:${line}`),
+      ['b:1', ...dense, 'b:40002', 'c:1', 'a:82001'],
+    );
+    assert.match(records.at(-3).text, /main\.go:41/);
+  }
+  const small = temporaryFolder(t, { 'a/kubelet.log': filler(0).slice(0, 1000) });
+  await Promise.all(
+    [dir, small].map((each) => refuses(cli(['logs', each, '--grep=(\\w+ ?)+needless']), /took more than 5s/)),
+  );
+});
