@@ -27,6 +27,7 @@ export class Block {
   /** The end of the block before. */
   readonly #history: Buffer;
   readonly #firstLine: number;
+  readonly #hasReturns: boolean;
   /** The offset of each line feed. */
   readonly breaks: number[] = [];
   isLast = false;
@@ -35,6 +36,7 @@ export class Block {
     this.bytes = bytes;
     this.#firstLine = firstLine;
     this.#history = history;
+    this.#hasReturns = bytes.includes(RETURN);
     for (let at = bytes.indexOf(NEWLINE); at >= 0; at = bytes.indexOf(NEWLINE, at + 1)) this.breaks.push(at);
   }
 
@@ -54,11 +56,14 @@ export class Block {
   }
 
   spanAt(offset: number): Span {
-    const { bytes } = this;
-    const [first, last] = [Math.max(offset - REACH, 0), Math.min(offset + REACH, bytes.length)];
+    const { bytes, breaks } = this;
+    const line = this.lineNumberAt(offset) - this.#firstLine;
+    const first = Math.max(offset - REACH, (breaks[line - 1] ?? -1) + 1);
+    const last = Math.min(offset + REACH, breaks[line] ?? bytes.length);
+    if (!this.#hasReturns) return { start: first, end: last };
     let [start, end] = [offset, offset];
-    while (start > first && !endsLine(bytes[start - 1])) start--;
-    while (end < last && !endsLine(bytes[end])) end++;
+    while (start > first && bytes[start - 1] !== RETURN) start--;
+    while (end < last && bytes[end] !== RETURN) end++;
     return { start, end };
   }
 

@@ -79,12 +79,13 @@ export class LineFinder {
 }
 
 export function matchRules({ hits }: Candidate, record: LogRecord): RuleMatch[] {
-  if (!hits) return [];
-  return [...hits].flatMap(([rule, found]) => {
+  const matches: RuleMatch[] = [];
+  hits?.forEach((found, rule) => {
     const [grade, test] = gradeRecord(rule, record, found) ?? [];
     const words = test && found.get(test);
-    return grade && words ? { rule, grade, words } : [];
+    if (grade && words) matches.push({ rule, grade, words });
   });
+  return matches;
 }
 
 /** Looks near each line's start for a level and a date, such as `E0816 `. A regular expression takes five times as long. */

@@ -1,4 +1,5 @@
 // The lines that show where one run of a program begins or ends.
+import { anyOf } from '../support/text.js';
 import { programOfTag } from './log-name.js';
 import type { LogRecord } from './record.js';
 import { templateOf } from './template.js';
@@ -23,6 +24,7 @@ const SIGNS_OF_SERVING = [
   ...['Serving securely on', 'successfully acquired lease', 'ready to serve client requests'],
   ...['Starting Kubelet Plugin Manager', 'containerd successfully booted', 'Starting service config controller'],
 ];
+const [ANY_BANNER, ANY_SIGN_OF_SERVING] = [anyOf(BANNERS), anyOf(SIGNS_OF_SERVING)];
 const UNIT_EXITED =
   /^(\S+)\.service:? (?:main|control) process exited, code=(?!exited,? status=0\b|killed,? status=15\b)/i;
 const UNIT_STARTED =
@@ -60,9 +62,12 @@ export function runMarkOf(record: LogRecord, ownBanner: string | undefined): Run
   }
   if (level === 'fatal' || (/^kube/.test(program) && body.startsWith('error: '))) return { kind: 'fatal', program };
   if (USAGE.test(body)) return { kind: 'usage', program };
-  if (SIGNS_OF_SERVING.some((sign) => body.includes(sign))) return { kind: 'serving', program };
-  const banner = [...BANNERS, ownBanner].find((each) => each && body.includes(each));
-  return banner ? { kind: 'banner', program, banner, isGuessed: !BANNERS.includes(banner) } : undefined;
+  if (ANY_SIGN_OF_SERVING.test(body)) return { kind: 'serving', program };
+  const banner = ANY_BANNER.exec(body)?.[0];
+  if (banner) return { kind: 'banner', program, banner, isGuessed: false };
+  return ownBanner && body.includes(ownBanner)
+    ? { kind: 'banner', program, banner: ownBanner, isGuessed: true }
+    : undefined;
 }
 
 /** A program that we do not know has a banner too, if its log's first line reads like one. This gives its longest fixed part. */

@@ -1,4 +1,5 @@
 // A message without its names, numbers and ids. Templates are what is counted, and compared between nodes.
+import { LRUCache } from 'lru-cache';
 
 const LONGEST_TEMPLATE = 240;
 /** Addresses, ids, times and generated names nearly all have a digit. */
@@ -8,9 +9,15 @@ const NAMED_OBJECT = /\b(pod|node|object|name|namespace|key|path|\w+(?:Name|ID|U
 /** As in `node "nodes-a"`. */
 const QUOTED_NAME = /\\*"[a-z][\w.]*[-/][\w./-]+\\*"/g;
 
+/** A program that is stuck says the same few things millions of times. */
+const RECENT = new LRUCache<string, string>({ max: 256, memoMethod: withoutDetails });
+
 export function templateOf(message: string): string {
+  return RECENT.memo(message.slice(0, 2 * LONGEST_TEMPLATE));
+}
+
+function withoutDetails(message: string): string {
   return message
-    .slice(0, 2 * LONGEST_TEMPLATE)
     .replace(NAMED_OBJECT, '$1=*')
     .replace(QUOTED_NAME, '*')
     .replace(WORD_WITH_A_DIGIT, '*')

@@ -1,5 +1,5 @@
 // Secrets that have a recognisable format, whatever stands before them.
-import { escapeRegExp } from '../support/text.js';
+import { anyOf } from '../support/text.js';
 import type { SecretKind, Span } from './secret.js';
 import { isHarmless, looksGenerated, looksRandom } from './values.js';
 
@@ -162,8 +162,4 @@ export function findShapes(line: string): Span[] {
     }
   }
   return spans;
-}
-
-function anyOf(words: string[]): RegExp {
-  return new RegExp(words.map(escapeRegExp).join('|'));
 }

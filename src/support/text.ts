@@ -77,3 +77,8 @@ export function excerptAround(text: string, words: string, length: number): stri
   const start = Math.max(Math.min(text.indexOf(words) - Math.floor(length / 4), text.length - length), 0);
   return `${start > 0 ? '…' : ''}${text.slice(start, start + length)}${start + length < text.length ? '…' : ''}`;
 }
+
+/** Matches any of these words, each as it is written. */
+export function anyOf(words: readonly string[]): RegExp {
+  return new RegExp(words.map(escapeRegExp).join('|'));
+}
