@@ -19,6 +19,9 @@ import { scanObjectMessages } from './object-messages.js';
 import { listNameOf, readObjects } from './objects.js';
 import { placeUptimes } from './uptimes.js';
 
+/** About how much gzip shrinks a log, which decides whether threads are worth starting. */
+const GZIP_RATIO = 10;
+
 export interface FolderFacts {
   facts: Facts;
   gaps: Gap[];
@@ -34,7 +37,8 @@ export async function readFolderFacts(folder: LogFolder, needs: Needs, signal: A
   const paths = files.map(({ path }) => path);
   const estimate = collectedAt ?? (await latestDatedTime(folder, paths));
   const tasks = files.map(({ path, size }) => {
-    return { dir: folder.dir, path, size, program: programOfFile(path), now: estimate ?? Date.now() };
+    const textSize = path.endsWith('.gz') ? size * GZIP_RATIO : size;
+    return { dir: folder.dir, path, size: textSize, program: programOfFile(path), now: estimate ?? Date.now() };
   });
   const scanning = inBackground(scanFiles(tasks, needs.patterns, signal));
 

@@ -82,7 +82,7 @@ export class Cursor {
     this.#search = search;
     this.#quota = quota;
     this.#readSize = Math.max(quota, LEAST_READ);
-    this.reached = progress ? this.#place() : (log.startsAt ?? -Infinity);
+    this.reached = progress ? this.#timeReached() : (log.startsAt ?? -Infinity);
   }
 
   get isDone(): boolean {
@@ -97,7 +97,7 @@ export class Cursor {
   step(): Found | undefined {
     const found = this.progress.found.pop();
     if (!found && !this.progress.isAtEnd) this.readOn();
-    this.reached = this.#place();
+    this.reached = this.#timeReached();
     return found;
   }
 
@@ -126,7 +126,7 @@ export class Cursor {
     this.#readSize = Math.min(Math.max(isFull ? 2 * end : 2 * this.#readSize, LEAST_READ), SEARCH_READ);
   }
 
-  #place(): number {
+  #timeReached(): number {
     const next = this.progress.found.at(-1);
     // A log without any time comes last, after the journal's dated copies of its lines.
     return (next ? next.entry.time : this.progress.time) ?? (this.log.hasTimes ? -Infinity : Infinity);

@@ -7,7 +7,7 @@ import { TURN_MS, withTimeLimit } from './slow-pattern.js';
 /** Reads a log until it has `quota` bytes of records, so that a search with many of them still streams. */
 export function readAhead(log: PlainLog, search: Search, quota: number): Progress {
   const cursor = new Cursor(log, { ...search, findLine: lineFinderFor(search) }, quota);
-  const takeTurn = withTimeLimit(() => {
+  const takeTurn = withTimeLimit(search.grep, () => {
     const endsAt = performance.now() + TURN_MS;
     try {
       while (cursor.hasRoom && performance.now() < endsAt) cursor.readOn();

@@ -65,7 +65,7 @@ async function* batchesOf(
     }
     return batch;
   };
-  const read = search.grep ? withTimeLimit(nextBatch) : nextBatch;
+  const read = withTimeLimit(search.grep, nextBatch);
   while (queue.length > 0) {
     // Timers and signal handlers run only between batches.
     await nextTurn();

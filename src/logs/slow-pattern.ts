@@ -6,7 +6,9 @@ import { DumpError, systemCode } from '../support/errors.js';
 export const TURN_MS = 50;
 const STUCK_MS = 100 * TURN_MS;
 
-export function withTimeLimit<T>(turn: () => T): () => T {
+/** Only a search with a pattern is limited. */
+export function withTimeLimit<T>(pattern: RegExp | undefined, turn: () => T): () => T {
+  if (!pattern) return turn;
   const [script, context] = [new Script('turn()'), createContext({ turn })];
   return () => script.runInContext(context, { timeout: STUCK_MS, displayErrors: false }) as T;
 }

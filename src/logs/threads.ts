@@ -12,8 +12,6 @@ import type { Search } from './search.js';
 const WORTH_THREADS_BYTES = 64 * 2 ** 20;
 /** Each costs about 20 MB, and more of them than this only wait for the disk. */
 const MOST_THREADS = 8;
-/** About how much gzip shrinks a log. */
-const GZIP_RATIO = 10;
 
 export type Job = { kind: 'scan'; rules: RulePatterns[] } | { kind: 'search'; search: Search; quota: number };
 
@@ -28,7 +26,7 @@ export interface SizedFile {
 }
 
 export function areWorthThreads(files: readonly SizedFile[]): boolean {
-  return files.reduce((sum, file) => sum + plainSizeOf(file), 0) >= WORTH_THREADS_BYTES;
+  return files.reduce((sum, file) => sum + file.size, 0) >= WORTH_THREADS_BYTES;
 }
 
 /** The largest files go first, so that the threads end together. */
@@ -38,7 +36,7 @@ export async function runOnThreads<File extends SizedFile, Kind extends Job['kin
   signal: AbortSignal,
 ): Promise<Map<File, Results[Kind]>> {
   const results = new Map<File, Results[Kind]>();
-  const waiting = files.toSorted((a, b) => plainSizeOf(a) - plainSizeOf(b));
+  const waiting = files.toSorted((a, b) => a.size - b.size);
   const length = Math.min(availableParallelism(), MOST_THREADS, files.length);
   const threads = Array.from({ length }, () => startThread(job));
   const keepBusy = async (thread: Worker): Promise<void> => {
@@ -54,10 +52,6 @@ export async function runOnThreads<File extends SizedFile, Kind extends Job['kin
   } finally {
     await Promise.all(threads.map((thread) => thread.terminate()));
   }
-}
-
-function plainSizeOf({ path, size }: SizedFile): number {
-  return path.endsWith('.gz') ? size * GZIP_RATIO : size;
 }
 
 /** The libraries for pools of threads load files of their own, which a command in one file does not have. */
